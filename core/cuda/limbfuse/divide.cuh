@@ -1,0 +1,116 @@
+// Division a word at a time, with the reciprocals of Moller and Granlund, "Improved division by
+// invariant integers" (2011). Every loop has a fixed bound, so a zero divisor still ends.
+#pragma once
+#include "multiply.cuh"
+
+namespace limbfuse::detail {
+
+// The top two words of a normalised divisor.
+struct DivisorHead {
+  u64 head;
+  u32 reciprocal;  // floor((2^96 - 1) / head) - 2^32
+
+  LIMBFUSE_INLINE DivisorHead(u32 high, u32 low) {
+    high |= 0x80000000u;
+    head = u64(high) << 32 | low;
+    reciprocal = u32(~0ull / high);
+    // The one-word reciprocal is too large by at most 4. `slack` is 2^96 - 1 - (2^32 + it) * head.
+    const u64 low_product = u64(low) * reciprocal;
+    i64 slack_high = i64(~0u - high * reciprocal) - low - i64(low_product >> 32);
+    u64 slack_low = u32(~low_product);
+#pragma unroll
+    for (int correction = 0; correction < 4; correction++) {
+      if (slack_high >= 0) continue;
+      reciprocal--;
+      slack_low = u64(u32(slack_low)) + low;
+      slack_high += high + (slack_low >> 32);
+    }
+  }
+
+  // floor(u2:u1:u0 / head), or 2^32 - 1 if that is less.
+  LIMBFUSE_INLINE u32 estimate(u32 u2, u32 u1, u32 u0) const {
+    const u64 top = u64(u2) << 32 | u1, scaled = u64(reciprocal) * u2 + top;
+    u32 q = u32(scaled >> 32) + 1;
+    u64 rest = (u64(u1) << 32 | u0) - u32(scaled >> 32) * head - head;
+    if (u32(rest >> 32) >= u32(scaled)) q--, rest += head;
+    return top >= head ? ~0u : q + (rest >= head);
+  }
+};
+
+template <int N, int T> struct Division {
+  Num<N, T> quotient, remainder;
+};
+
+// Needs x.hi < d.
+template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d) {
+  const u32 shift = 32 * C - bit_length(d), high_bits = bit_length(x.hi);
+  const i32 spare_bits = 64 * C - 1 - i32(shift + (high_bits ? 32 * C + high_bits : bit_length(x.lo)));
+  // Quotient words that are known to be zero take no step.
+  const u32 skipped = spare_bits < 0 ? 0 : spare_bits / 32 < C ? spare_bits / 32 : C;
+  if (shift + skipped) x = x << (shift + 32 * skipped), d = d << shift;
+  const DivisorHead head(word_at(d, C - 1), word_at(d, C - 2));
+  const Num<C, T> minus_d = -d;
+  u32 q = 0;
+  // The dividend leaves x.lo at the top while the quotient enters at the bottom.
+#pragma unroll 1
+  for (u32 word = skipped; word < C; word++) {
+    const u32 top = push_word(x.hi, push_word(x.lo, 0));
+    q = head.estimate(top, word_at(x.hi, C - 1), word_at(x.hi, C - 2));
+    if (add_product(x.hi, minus_d, q) != q - top) q--, subtract_from(x.hi, minus_d);
+    x.lo = with_word(x.lo, 0, q);
+  }
+  if (shift) x.hi = x.hi >> shift;
+  return {x.lo, x.hi};
+}
+
+// Needs x.hi < d.
+template <int N, int T> LIMBFUSE_INLINE Division<N, T> divide(const Double<N, T>& x, const Num<N, T>& d) {
+  const auto result = divide_full(full(x), full(d));
+  return {trim<N>(result.quotient), trim<N>(result.remainder)};
+}
+
+// Any x. The loop keeps one copy of the division in the code.
+template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(Double<N, T> x, const Num<N, T>& d) {
+#pragma unroll 1
+  for (u32 passes = x.hi < d ? 1 : 2; passes > 0; passes--) {
+    const bool last = passes == 1;
+    x.hi = divide(Double<N, T>{choose(last, x.lo, x.hi), choose(last, x.hi, {})}, d).remainder;
+  }
+  return x.hi;
+}
+
+// x /= d. Returns the remainder.
+template <int N, int T> LIMBFUSE_INLINE u32 divide_by_word(Num<N, T>& x, u32 d) {
+  const u32 shift = __clz(d | 1), normalised = d << shift;
+  const DivisorHead head(normalised, 0);
+  u32 rest = 0;
+#pragma unroll 1
+  for (u32 lane = T; lane-- > 0;) {
+    if (Group<T>::lane() == lane) {
+#pragma unroll
+      for (int k = x.L - 1; k >= 0; k--) {
+        const u32 low = x.w[k] << shift;
+        x.w[k] = head.estimate(rest | __funnelshift_l(x.w[k], 0, shift), low, 0);
+        rest = low - x.w[k] * normalised;
+      }
+    }
+    rest = Group<T>::from(rest, lane);
+  }
+  x = trim<N>(x);
+  return rest >> shift;
+}
+
+// Newton's iteration from above, which falls until it reaches the floor of the root.
+template <int N, int T> LIMBFUSE_INLINE Num<N, T> square_root(const Num<N, T>& x) {
+  const u32 bits = bit_length(x);
+  if (bits == 0) return x;
+  Num<N, T> root = small<N, T>(1) << (bits + 1) / 2;
+#pragma unroll 1
+  while (true) {
+    const Num<N, T> next = (root + divide(Double<N, T>{x, {}}, root).quotient) >> 1;
+    if (!(next < root)) return root;
+    root = next;
+  }
+}
+
+}  // namespace limbfuse::detail

@@ -1,0 +1,91 @@
+// Modular powers. Each loop has one square and one product in its code, which bounds compile time.
+#pragma once
+#include "divide.cuh"
+#include "montgomery.cuh"
+
+namespace limbfuse::detail {
+
+// An exponent that is indexed at run time, and so waits in local memory and not in registers.
+template <int N, int T> struct Exponent {
+  Num<N, T> limbs;
+  u32 bits;
+
+  LIMBFUSE_INLINE explicit Exponent(const Num<N, T>& value) : limbs(value), bits(bit_length(value)) {}
+
+  LIMBFUSE_INLINE u32 word(u32 index) const {
+    if constexpr (limbs.L <= 2) return word_at(limbs, index);
+    else return index < N ? Group<T>::from(limbs.w[index % limbs.L], index / limbs.L) : 0;
+  }
+  LIMBFUSE_INLINE u32 digit(u32 at, u32 width) const {
+    return __funnelshift_r(word(at / 32), word(at / 32 + 1), at) & ((1u << width) - 1);
+  }
+};
+
+// The width that needs the fewest products for a random exponent. Short ones are mostly sparse.
+__device__ constexpr u32 window_for(u32 bits) { return bits <= 32 ? 1 : bits <= 96 ? 3 : bits <= 448 ? 4 : 5; }
+
+// base^e by fixed windows, for e > 0. With LEAVE, a last product by 1 leaves Montgomery form.
+template <bool LEAVE, class Ring, int N, int T, int E, int ET>
+LIMBFUSE_INLINE Num<N, T> windowed_power(const Ring& ring, Num<N, T> x, const Exponent<E, ET>& e) {
+  const u32 window = window_for(e.bits), last_entry = (1u << window) - 1;
+  Num<N, T> table[1 << window_for(32 * E)];
+  table[0] = small<N, T>(1), table[1] = x;
+  u32 filled = 1, at = (e.bits - 1) / window * window;
+  bool done = false;
+#pragma unroll 1
+  while (!done) {
+    u32 entry = 1;
+    if (filled == last_entry) {
+      if (at == 0) {
+        if (!LEAVE) break;
+        entry = 0, done = true;
+      } else {
+#pragma unroll 1
+        for (u32 bit = 0; bit < window; bit++) x = ring.square(x);
+        at -= window;
+        entry = e.digit(at, window);
+      }
+    }
+    if (entry || done) x = ring.multiply(x, table[entry]);
+    if (filled < last_entry) {
+      table[++filled] = x;
+      if (filled == last_entry) x = table[e.digit(at, window)];
+    }
+  }
+  return x;
+}
+
+template <int N, int T> __device__ __noinline__ Num<N, T> shared_remainder(Double<N, T> x, Num<N, T> m) {
+  return remainder(x, m);
+}
+
+// base^e mod m, for an odd m and any base.
+template <int N, int T, int E, int ET>
+LIMBFUSE_INLINE Num<N, T> odd_power(const Num<N, T>& base, const Exponent<E, ET>& e, const Num<N, T>& m, u32 m_prime) {
+  if (e.bits == 0) return reduce_once(small<N, T>(1), 0, m);
+  constexpr int C = Num<N, T>::L * T;
+  const LazyMontgomeryRing<C, T> ring = {full(m), m_prime};
+  const Num<C, T> entered = shared_remainder(Double<C, T>{{}, full(base)}, ring.m);
+  return trim<N>(reduce_once(windowed_power<true>(ring, entered, e), 0, ring.m));
+}
+
+// Even moduli are rare, so they get the least code: a binary ladder of divisions, out of line.
+template <int C, int T, int E, int ET>
+__device__ __noinline__ Num<C, T> even_power(Num<C, T> base, Exponent<E, ET> e, Num<C, T> m) {
+  Num<C, T> x = small<C, T>(1);
+#pragma unroll 1
+  for (u32 step = 2 * e.bits; step-- > 0;) {
+    const bool squares = step % 2;
+    if (squares || e.digit(step / 2, 1)) x = shared_remainder(product(x, choose(squares, x, base)), m);
+  }
+  return x;
+}
+
+template <int N, int T, int E, int ET>
+LIMBFUSE_INLINE Num<N, T> power(const Num<N, T>& base, const Exponent<E, ET>& e, const Num<N, T>& m) {
+  const u32 low = word_at(m, 0);
+  if (low % 2) return odd_power(base, e, m, negated_inverse(low));
+  return is_zero(m) ? m : trim<N>(even_power(full(base), e, full(m)));
+}
+
+}  // namespace limbfuse::detail
