@@ -1,6 +1,6 @@
 // Barrett reduction: a division by two products.
 #pragma once
-#include "divide.cuh"
+#include "limbfuse/divide.cuh"
 
 namespace limbfuse::detail {
 

@@ -1,6 +1,6 @@
 // Shifts, changes of width, and bit counts.
 #pragma once
-#include "number.cuh"
+#include "limbfuse/number.cuh"
 
 namespace limbfuse::detail {
 
@@ -51,7 +51,7 @@ template <int N, int T> LIMBFUSE_INLINE Double<N, T> operator<<(const Double<N, 
 
 // Moves x up one limb, with `incoming` as the new lowest. Returns the limb that leaves.
 template <int N, int T> LIMBFUSE_INLINE u32 push_word(Num<N, T>& x, u32 incoming) {
-  static_assert(x.PADDING == 0);
+  static_assert(Num<N, T>::PADDING == 0);
   const u32 below = Group<T>::from_below(x.w[x.L - 1], incoming), leaving = word_at(x, N - 1);
 #pragma unroll
   for (int k = x.L - 1; k > 0; k--) x.w[k] = x.w[k - 1];
@@ -62,7 +62,7 @@ template <int N, int T> LIMBFUSE_INLINE u32 push_word(Num<N, T>& x, u32 incoming
 // Widens with zeros, or drops the top.
 template <int M, int N, int T> LIMBFUSE_INLINE Num<M, T> resize(const Num<N, T>& x) {
   Num<M, T> r;
-  if constexpr (r.L == x.L) return trim<M>(x);
+  if constexpr (r.L == Num<N, T>::L) return trim<M>(x);
   else {
     const u32 first = Group<T>::lane() * r.L;
     gather(r.w, x, first / x.L, first % x.L);
@@ -77,7 +77,7 @@ template <int M, int N, int T> LIMBFUSE_INLINE Num<M, T> resize(const Double<N, 
 
 // The same value, split at the top of the padding.
 template <int N, int T> LIMBFUSE_INLINE Double<Num<N, T>::L * T, T> full(const Double<N, T>& x) {
-  if constexpr (x.lo.PADDING == 0) return x;
+  if constexpr (Num<N, T>::PADDING == 0) return x;
   else return {full(x.lo) | full(x.hi) << 32 * N, full(x.hi) >> 32 * x.lo.PADDING};
 }
 

@@ -1,6 +1,6 @@
 // Carry chains over the words that one thread holds.
 #pragma once
-#include "ptx.cuh"
+#include "limbfuse/ptx.cuh"
 
 namespace limbfuse::detail {
 

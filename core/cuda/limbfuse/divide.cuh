@@ -1,7 +1,7 @@
 // Division a word at a time, with the reciprocals of Moller and Granlund, "Improved division by
 // invariant integers" (2011). Every loop has a fixed bound, so a zero divisor still ends.
 #pragma once
-#include "multiply.cuh"
+#include "limbfuse/multiply.cuh"
 
 namespace limbfuse::detail {
 

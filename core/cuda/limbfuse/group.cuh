@@ -1,6 +1,6 @@
 // The T neighbouring lanes of a warp that hold one number. They branch and exit together.
 #pragma once
-#include "ptx.cuh"
+#include "limbfuse/ptx.cuh"
 
 namespace limbfuse::detail {
 

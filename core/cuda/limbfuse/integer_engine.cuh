@@ -3,7 +3,7 @@
 // A product takes T steps. In step s every lane multiplies its L limbs by those of lane s, then
 // hands the low half of its sum to the lane below. With T = 1 that is the schoolbook product.
 #pragma once
-#include "bits.cuh"
+#include "limbfuse/bits.cuh"
 
 namespace limbfuse::detail::integer_engine {
 
@@ -69,9 +69,9 @@ LIMBFUSE_INLINE Sums<L> step(const Running<L, T>& running, const u32 (&a)[L], co
         k ? ptx::add_next(triangle.at[0][k], word) : ptx::add_first(triangle.at[0][k], word);
       }
     }
-    if constexpr (!REDUCE) return triangle;
 #pragma unroll
     for (int k = 0; k < L; k++) sums.at[0][k] = triangle.at[0][k];
+    if (!REDUCE) return triangle;
   } else {
 #pragma unroll
     for (int k = 0; k < L; k++) sums.at[0][k] = running.sum.w[k];

@@ -1,8 +1,8 @@
 // Inverse and gcd by the divsteps of Bernstein and Yang, "Fast constant-time gcd computation and
 // modular inversion" (2019). Thirty steps run on single words, then one matrix updates the numbers.
 #pragma once
-#include "divide.cuh"
-#include "montgomery.cuh"
+#include "limbfuse/divide.cuh"
+#include "limbfuse/montgomery.cuh"
 
 namespace limbfuse::detail {
 

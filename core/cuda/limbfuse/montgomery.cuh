@@ -1,7 +1,7 @@
 // Montgomery products with R = 2^(32N). An engine divides by the top of the padding, so the
 // factors are first shifted up by the padding between them.
 #pragma once
-#include "multiply.cuh"
+#include "limbfuse/multiply.cuh"
 
 namespace limbfuse::detail {
 

@@ -1,6 +1,6 @@
 // Plain products of any width.
 #pragma once
-#include "integer_engine.cuh"
+#include "limbfuse/integer_engine.cuh"
 
 namespace limbfuse::detail {
 

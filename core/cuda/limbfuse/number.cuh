@@ -1,7 +1,7 @@
 // A number spread over a lane group: making, reading, adding and comparing.
 #pragma once
-#include "chains.cuh"
-#include "group.cuh"
+#include "limbfuse/chains.cuh"
+#include "limbfuse/group.cuh"
 
 namespace limbfuse::detail {
 
@@ -29,7 +29,7 @@ template <int N, int T> LIMBFUSE_INLINE Full<N, T> full(const Num<N, T>& x) {
 // The low N limbs of a number that has as many limbs a lane.
 template <int N, int C, int T> LIMBFUSE_INLINE Num<N, T> trim(const Num<C, T>& x) {
   Num<N, T> r;
-  static_assert(r.L == x.L);
+  static_assert(r.L == Num<C, T>::L);
 #pragma unroll
   for (int k = 0; k < r.L; k++) r.w[k] = r.PADDING == 0 || Group<T>::lane() * r.L + k < N ? x.w[k] : 0;
   return r;
@@ -109,7 +109,7 @@ template <int N, int T> LIMBFUSE_INLINE u32 settle(Num<N, T>& x, u32 carry_word)
 
 // What an operation left above limb N - 1: `above` if nothing is padded, else limb N, which is cleared.
 template <int N, int T> LIMBFUSE_INLINE u32 overflow(Num<N, T>& x, u32 above) {
-  if constexpr (x.PADDING > 0) {
+  if constexpr (Num<N, T>::PADDING > 0) {
     above = word_at(full(x), N);
     x = trim<N>(x);
   }
@@ -127,7 +127,7 @@ template <int N, int T> LIMBFUSE_INLINE u32 subtract_from(Num<N, T>& r, const Nu
   if constexpr (T == 1) return borrow;
   else {
     const auto borrows = Group<T>::ripple(borrow, all_words_are(r.w, 0));
-    const u32 incoming[r.L] = {borrows.into_lane};
+    const u32 incoming[Num<N, T>::L] = {borrows.into_lane};
     chain_sub(r.w, incoming);
     r = trim<N>(r);
     return borrows.out_of_group;

@@ -1,7 +1,7 @@
 // Modular powers. Each loop has one square and one product in its code, which bounds compile time.
 #pragma once
-#include "divide.cuh"
-#include "montgomery.cuh"
+#include "limbfuse/divide.cuh"
+#include "limbfuse/montgomery.cuh"
 
 namespace limbfuse::detail {
 
@@ -13,7 +13,7 @@ template <int N, int T> struct Exponent {
   LIMBFUSE_INLINE explicit Exponent(const Num<N, T>& value) : limbs(value), bits(bit_length(value)) {}
 
   LIMBFUSE_INLINE u32 word(u32 index) const {
-    if constexpr (limbs.L <= 2) return word_at(limbs, index);
+    if constexpr (Num<N, T>::L <= 2) return word_at(limbs, index);
     else return index < N ? Group<T>::from(limbs.w[index % limbs.L], index / limbs.L) : 0;
   }
   LIMBFUSE_INLINE u32 digit(u32 at, u32 width) const {

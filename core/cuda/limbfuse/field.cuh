@@ -1,0 +1,57 @@
+// Prime fields whose modulus is known at compile time. An element is its Montgomery form.
+#pragma once
+#include "limbfuse/modular.cuh"
+
+namespace limbfuse::detail {
+
+// C has the descriptor `U`, `M_PRIME`, `SPARE_BIT`, and the functions `modulus`, `r` and `r_squared`.
+template <class C> struct Field : Tuple<typename C::U> {
+  using U = typename C::U;
+  using Constants = C;
+
+  static LIMBFUSE_INLINE MontgomeryRing<U::LIMBS, U::LANES, C::SPARE_BIT> ring() { return {C::modulus().limbs, C::M_PRIME}; }
+  static LIMBFUSE_INLINE Field of(const typename U::Limbs& limbs) { return make<Field>(U{limbs}); }
+  LIMBFUSE_INLINE const typename U::Limbs& raw() const { return part<0>(*this).limbs; }
+};
+
+template <class F> LIMBFUSE_INLINE F field_zero() { return {}; }
+template <class F> LIMBFUSE_INLINE F field_one() { return F::of(F::Constants::r().limbs); }
+template <class F> LIMBFUSE_INLINE typename F::U field_modulus() { return F::Constants::modulus(); }
+template <class F> LIMBFUSE_INLINE bool field_is_zero(const F& a) { return is_zero(a.raw()); }
+template <class F> LIMBFUSE_INLINE F field_sub(const F& a, const F& b) { return F::of(sub_mod(a.raw(), b.raw(), F::ring().m)); }
+template <class F> LIMBFUSE_INLINE F field_neg(const F& a) { return field_sub(F{}, a); }
+
+template <class F> LIMBFUSE_INLINE F field_add(const F& a, const F& b) {
+  if constexpr (F::Constants::SPARE_BIT) return F::of(reduce_once(a.raw() + b.raw(), 0, F::ring().m));
+  else return F::of(add_mod(a.raw(), b.raw(), F::ring().m));
+}
+template <class F> LIMBFUSE_INLINE F field_double(const F& a) { return field_add(a, a); }
+
+template <class F> LIMBFUSE_INLINE F field_mul(const F& a, const F& b) {
+  return F::of(as_product<typename F::U>([=] { return F::ring().multiply(a.raw(), b.raw()); }));
+}
+template <class F> LIMBFUSE_INLINE F field_square(const F& a) {
+  return F::of(as_product<typename F::U>([=] { return F::ring().square(a.raw()); }));
+}
+
+// One factor is below the modulus, so the other may be any value.
+template <class F> LIMBFUSE_INLINE F field_new(const typename F::U& x) { return field_mul(F::of(x.limbs), F::of(F::Constants::r_squared().limbs)); }
+template <class F> LIMBFUSE_INLINE F field_from(u32 x) { return field_new<F>(from<typename F::U>(x)); }
+template <class F> LIMBFUSE_INLINE typename F::U field_value(const F& a) {
+  return {as_product<typename F::U>([=] { return F::ring().divide_by_r(a.raw()); })};
+}
+
+template <class F, class E> LIMBFUSE_INLINE F field_pow(const F& a, const E& e) {
+  return as_loop([=] {
+    const auto digits = exponent(e);
+    return digits.bits ? F::of(windowed_power<false>(F::ring(), a.raw(), digits)) : field_one<F>();
+  });
+}
+
+// R^2 / (a * R) is the Montgomery form of 1 / a.
+template <class F> LIMBFUSE_INLINE Result<F> field_inv(const F& a) {
+  const auto found = checked_inverse(field_modulus<F>(), Ok, [=] { return odd_inverse(a.raw(), F::ring().m, F::Constants::r_squared().limbs); });
+  return make<Result<F>>(part<0>(found), F::of(found.value().limbs));
+}
+
+}  // namespace limbfuse::detail

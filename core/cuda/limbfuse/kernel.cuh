@@ -1,0 +1,57 @@
+// What generated kernels need beside the arithmetic: Rust's scalars, and the report of a failure.
+#pragma once
+#include "limbfuse/field.cuh"
+#include "limbfuse/memory.cuh"
+
+namespace limbfuse::detail {
+
+// Signed overflow is undefined in C++, so scalars wrap through u64. The compiler narrows them again.
+template <class T> LIMBFUSE_INLINE T wrapping_add(T a, T b) { return T(u64(a) + u64(b)); }
+template <class T> LIMBFUSE_INLINE T wrapping_sub(T a, T b) { return T(u64(a) - u64(b)); }
+template <class T> LIMBFUSE_INLINE T wrapping_mul(T a, T b) { return T(u64(a) * u64(b)); }
+template <class T> LIMBFUSE_INLINE T wrapping_shl(T a, u32 shift) { return T(u64(a) << shift % (8 * sizeof(T))); }
+template <class T> LIMBFUSE_INLINE T wrapping_shr(T a, u32 shift) { return T(a >> shift % (8 * sizeof(T))); }
+template <class T> LIMBFUSE_INLINE bool is_minus_one(T a) { return T(-1) < T(1) && a == T(-1); }
+template <class T> LIMBFUSE_INLINE T wrapping_div(T a, T b) { return is_minus_one(b) ? wrapping_sub(T(0), a) : T(a / b); }
+template <class T> LIMBFUSE_INLINE T wrapping_rem(T a, T b) { return is_minus_one(b) ? T(0) : T(a % b); }
+
+// One running instance: its index in the batch, and the failure that stopped it.
+struct Instance : Fault {
+  u64 index;
+  u32 site = 0, payload = 0;
+
+  LIMBFUSE_INLINE explicit Instance(u64 index) : index(index) {}
+  LIMBFUSE_INLINE bool failed() const { return code != Ok; }
+  LIMBFUSE_INLINE bool failed_at(u32 here) { return site = here, failed(); }
+  LIMBFUSE_INLINE void fail(const ArithError& error, u32 here) { code = Code(part<0>(error)), payload = part<1>(error), site = here; }
+  LIMBFUSE_INLINE ArithError error() const { return make<ArithError>(u32(code), payload); }
+};
+
+// The first parameter of every kernel.
+struct Launch {
+  u64 count;
+  // The index in the whole batch of this launch's first instance.
+  u64 first;
+  // Three words, each with the instance in its top 40 bits, so that their minima belong to one instance.
+  u64* report;
+  // In host memory, so that a run without failures needs no copy.
+  u32* any_failed;
+
+  template <int LANES> LIMBFUSE_INLINE u64 position() const { return (u64(blockIdx.x) * blockDim.x + threadIdx.x) / LANES; }
+
+  LIMBFUSE_INLINE void report_failure(const Instance& instance) const {
+    const u64 rank = instance.index << 24;
+    atomicMin(report, rank | instance.site << 8 | instance.code);
+    atomicMin(report + 1, rank | (instance.payload & 0xffff));
+    atomicMin(report + 2, rank | instance.payload >> 16);
+    *any_failed = 1;
+  }
+};
+
+// The stored form of a failure has a zero value, whatever an operation left there.
+template <class T> LIMBFUSE_INLINE Result<T> settled(const Instance& instance, const Result<T>& result) {
+  if (instance.failed()) return make<Result<T>>(instance.error(), T{});
+  return result.code() == Ok ? result : make<Result<T>>(part<0>(result), T{});
+}
+
+}  // namespace limbfuse::detail
