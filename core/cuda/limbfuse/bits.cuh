@@ -4,6 +4,16 @@
 
 namespace limbfuse::detail {
 
+// Moves the words down by `offset`, which is below LIMIT, one of its bits at a time.
+template <int STEP, int LIMIT, int COUNT> LIMBFUSE_INLINE void slide(u32 (&words)[COUNT], u32 offset) {
+  if constexpr (2 * STEP < LIMIT) slide<2 * STEP, LIMIT>(words, offset);
+#pragma unroll
+  for (int k = 0; k + STEP < COUNT; k++) {
+    const u32 near = words[k], far = words[k + STEP];
+    words[k] = offset & STEP ? far : near;
+  }
+}
+
 // COUNT limbs of x, from limb `offset` (below L) of lane `source`. Lanes outside the group read as 0.
 // Whole lanes move by shuffle and the rest by a barrel shifter, so no register is indexed.
 template <int COUNT, int N, int T>
@@ -15,12 +25,7 @@ LIMBFUSE_INLINE void gather(u32 (&out)[COUNT], const Num<N, T>& x, u32 source, u
     const u32 word = Group<T>::from(x.w[k % L], source + k / L);
     span[k] = source + k / L < T ? word : 0;
   }
-#pragma unroll
-  for (int stage = 4; stage >= 0; stage--) {
-    if (1 << stage >= L) continue;
-#pragma unroll
-    for (int k = 0; k + (1 << stage) < SPAN; k++) span[k] = offset >> stage & 1 ? span[k + (1 << stage)] : span[k];
-  }
+  if constexpr (L > 1) slide<1, L>(span, offset);
 #pragma unroll
   for (int k = 0; k < COUNT; k++) out[k] = span[k];
 }

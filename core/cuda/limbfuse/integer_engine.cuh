@@ -71,7 +71,6 @@ LIMBFUSE_INLINE Sums<L> step(const Running<L, T>& running, const u32 (&a)[L], co
     }
 #pragma unroll
     for (int k = 0; k < L; k++) sums.at[0][k] = triangle.at[0][k];
-    if (!REDUCE) return triangle;
   } else {
 #pragma unroll
     for (int k = 0; k < L; k++) sums.at[0][k] = running.sum.w[k];
@@ -82,8 +81,9 @@ LIMBFUSE_INLINE Sums<L> step(const Running<L, T>& running, const u32 (&a)[L], co
     if constexpr (FACTORS == Factors::Two) sums.add_row(a, Group<T>::from(b[i], source), i);
     if constexpr (REDUCE) clear_word<L, T>(sums, i, m, m_prime);
   }
-  sums.merge(REDUCE ? L : 1, 2 * L);
-  if constexpr (FACTORS == Factors::Square) {
+  if constexpr (FACTORS != Factors::Square || REDUCE) sums.merge(REDUCE ? L : 1, 2 * L);
+  if constexpr (FACTORS == Factors::Square && !REDUCE) sums = triangle;
+  else if constexpr (FACTORS == Factors::Square) {
 #pragma unroll
     for (int k = L; k <= 2 * L; k++)
       k > L ? ptx::add_next(sums.at[0][k], triangle.at[0][k]) : ptx::add_first(sums.at[0][k], triangle.at[0][k]);

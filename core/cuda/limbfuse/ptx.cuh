@@ -22,12 +22,15 @@ LIMBFUSE_INLINE void sub_first(u32& r, u32 a) { asm volatile("sub.cc.u32 %0,%0,%
 LIMBFUSE_INLINE void sub_next(u32& r, u32 a) { asm volatile("subc.cc.u32 %0,%0,%1;" : "+r"(r) : "r"(a)); }
 LIMBFUSE_INLINE void sub_last(u32& r, u32 a) { asm volatile("subc.u32 %0,%0,%1;" : "+r"(r) : "r"(a)); }
 
-// hi:lo += a * b. Each pair assembles to one IMAD.WIDE.
+// hi:lo += a * b. Each pair assembles to one IMAD.WIDE. In one statement, `lo` could share a factor's register.
+LIMBFUSE_INLINE void mad_high(u32& hi, u32 a, u32 b) { asm volatile("madc.hi.cc.u32 %0,%1,%2,%0;" : "+r"(hi) : "r"(a), "r"(b)); }
 LIMBFUSE_INLINE void mad_first(u32& lo, u32& hi, u32 a, u32 b) {
-  asm volatile("mad.lo.cc.u32 %0,%2,%3,%0; madc.hi.cc.u32 %1,%2,%3,%1;" : "+r"(lo), "+r"(hi) : "r"(a), "r"(b));
+  asm volatile("mad.lo.cc.u32 %0,%1,%2,%0;" : "+r"(lo) : "r"(a), "r"(b));
+  mad_high(hi, a, b);
 }
 LIMBFUSE_INLINE void mad_next(u32& lo, u32& hi, u32 a, u32 b) {
-  asm volatile("madc.lo.cc.u32 %0,%2,%3,%0; madc.hi.cc.u32 %1,%2,%3,%1;" : "+r"(lo), "+r"(hi) : "r"(a), "r"(b));
+  asm volatile("madc.lo.cc.u32 %0,%1,%2,%0;" : "+r"(lo) : "r"(a), "r"(b));
+  mad_high(hi, a, b);
 }
 
 LIMBFUSE_INLINE void trap() { asm volatile("trap;"); }

@@ -1,0 +1,121 @@
+//! A decoded instruction.
+
+/// An index into a thread's registers. Immediates and special registers have slots too.
+pub type Slot = u32;
+
+pub const ZERO: Slot = 0;
+pub const TRUE: Slot = 1;
+/// Takes results that nothing reads.
+pub const SINK: Slot = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Type {
+    pub bits: u8,
+    pub signed: bool,
+}
+
+impl Type {
+    pub fn parse(name: &str) -> Option<Type> {
+        if name == "pred" {
+            return Some(Type { bits: 1, signed: false });
+        }
+        let bits: u8 = name.strip_prefix(['b', 'u', 's'])?.parse().ok()?;
+        Some(Type { bits, signed: name.starts_with('s') })
+    }
+
+    /// A register's low bits, extended to 64. Every read does this, so no write has to.
+    #[inline(always)]
+    pub fn extend(self, value: u64) -> u64 {
+        let unused = 64 - self.bits;
+        if self.signed { ((value << unused) as i64 >> unused) as u64 } else { value << unused >> unused }
+    }
+
+    #[inline(always)]
+    pub fn number(self, value: u64) -> i128 {
+        if self.signed { i128::from(self.extend(value) as i64) } else { i128::from(self.extend(value)) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Space {
+    Generic,
+    Global,
+    /// Local variables and parameters.
+    Frame,
+    Shared,
+}
+
+/// What an instruction of a carry chain adds to its last operand.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Term {
+    Add,
+    Sub,
+    ProductLow,
+    ProductHigh,
+}
+
+/// An instruction that lanes carry out together.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Collective {
+    ShuffleIndex,
+    ShuffleUp,
+    ShuffleDown,
+    Ballot,
+    SyncWarp,
+    SyncBlock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Op {
+    Chain { term: Term, carry_in: bool, carry_out: bool },
+    Move,
+    Add,
+    Sub,
+    MadLow,
+    MadHigh,
+    MadWide,
+    Div,
+    Rem,
+    Abs,
+    Min,
+    Max,
+    And,
+    Or,
+    Xor,
+    Not,
+    Shl,
+    Shr,
+    FunnelLeft,
+    FunnelRight,
+    LeadingZeros,
+    FindTopBit { as_shift: bool },
+    CountOnes,
+    Reverse,
+    Extract,
+    Insert,
+    Permute,
+    Select,
+    Compare { less: bool, equal: bool, greater: bool },
+    Convert(Type),
+    Load { space: Space, align: u8 },
+    Store { space: Space, align: u8 },
+    AtomicMin,
+    Jump,
+    Call,
+    Return,
+    Print,
+    Trap,
+    Together(Collective),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Instruction {
+    pub op: Op,
+    pub ty: Type,
+    pub guard: Slot,
+    pub guard_wants: bool,
+    pub target: Slot,
+    pub sources: [Slot; 4],
+    /// An address offset, a jump's destination, or a call's number.
+    pub immediate: i32,
+}

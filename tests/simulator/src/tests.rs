@@ -1,0 +1,50 @@
+//! The simulator must refuse each fault that it claims to find.
+
+use crate::launch::launch;
+use crate::memory::Allocation;
+use crate::module::Module;
+use crate::thread::Halt;
+
+/// Runs one warp, with `%out` pointing at 32 words and `%lane` set.
+fn run(body: &str) -> Result<Vec<u32>, String> {
+    let prologue = "ld.param.u64 %out, [out]; mov.u32 %lane, %tid.x; mad.wide.u32 %mine, %lane, 4, %out;";
+    let module = Module::parse(&format!(".visible .entry k(.param .u64 out) {{ {prologue} {body} ret; }}"))?;
+    let out = Allocation::holding(&[0; 128]);
+    match launch(&module, &module.functions["k"], 1, 32, &[&out.address().to_le_bytes()]) {
+        // SAFETY: `out` is live and holds 32 aligned words.
+        Ok(()) => Ok(unsafe { std::slice::from_raw_parts(out.address() as *const u32, 32) }.to_vec()),
+        Err(Halt::Broken(reason)) => Err(reason),
+        Err(Halt::Trap) => Err("trap".to_owned()),
+    }
+}
+
+#[test]
+fn shuffles_stay_inside_their_segments() {
+    let up = run("shfl.sync.up.b32 %r|%p, %lane, 1, 7168, -1; st.global.u32 [%mine], %r;").unwrap();
+    assert_eq!(up[..8], [0, 0, 1, 2, 4, 4, 5, 6]);
+    let down = run("shfl.sync.down.b32 %r|%p, %lane, 1, 7199, -1; st.global.u32 [%mine], %r;").unwrap();
+    assert_eq!(down[..8], [1, 2, 3, 3, 5, 6, 7, 7]);
+    let indexed = run("shfl.sync.idx.b32 %r|%p, %lane, 6, 7199, -1; st.global.u32 [%mine], %r;").unwrap();
+    assert_eq!(indexed[..8], [2, 2, 2, 2, 6, 6, 6, 6]);
+}
+
+#[test]
+fn each_fault_is_named() {
+    let faults = [
+        ("sin.approx.f32 %f, %f;", "unknown instruction"),
+        ("st.global.u32 [%mine+4], 0;", "out of range"),
+        ("ld.global.v2.u32 {%a, %b}, [%out+4];", "misaligned"),
+        ("add.u32 %a, 1, 2; addc.u32 %a, 1, 2;", "carry"),
+        ("add.cc.u32 %a, 1, 2; addc.u32 %a, 1, 2; addc.u32 %a, 1, 2;", "carry"),
+        ("add.cc.u32 %a, 1, 2; subc.u32 %a, 1, 2;", "carry"),
+        ("setp.gt.u32 %p, %lane, 1; @%p ret; shfl.sync.idx.b32 %a, 0, 2, 31, 3;", "outside the mask"),
+        ("vote.sync.ballot.b32 %a, 1, 1;", "outside its own mask"),
+        ("setp.eq.u32 %p, %lane, 5; @%p ret; vote.sync.ballot.b32 %a, 1, -1;", "deadlock"),
+        ("again: bra again;", "step limit"),
+        ("trap;", "trap"),
+    ];
+    for (body, expected) in faults {
+        let reason = run(body).unwrap_err();
+        assert!(reason.contains(expected), "`{body}` gave `{reason}`");
+    }
+}

@@ -1,0 +1,76 @@
+//! The instructions that lanes of a warp carry out together.
+
+use crate::instruction::{Collective, Instruction, Op};
+use crate::module::Module;
+use crate::thread::{State, Thread};
+
+fn operands(thread: &Thread, instruction: &Instruction) -> [u32; 4] {
+    instruction.sources.map(|slot| thread.registers[slot as usize] as u32)
+}
+
+/// What a thread waits at, and for which lanes.
+pub fn awaited(module: &Module, thread: &Thread) -> Option<(Collective, u32)> {
+    let instruction = module.code.get(thread.next).filter(|_| thread.state == State::Waiting)?;
+    let Op::Together(kind) = instruction.op else { return None };
+    let operands = operands(thread, instruction);
+    let mask = match kind {
+        Collective::ShuffleIndex | Collective::ShuffleUp | Collective::ShuffleDown => operands[3],
+        Collective::Ballot => operands[1],
+        Collective::SyncWarp => operands[0],
+        Collective::SyncBlock => u32::MAX,
+    };
+    Some((kind, mask))
+}
+
+fn lanes_of(mask: u32) -> impl Iterator<Item = usize> {
+    let without_lowest = |rest: &u32| Some(rest & (rest - 1)).filter(|&rest| rest != 0);
+    std::iter::successors(Some(mask), without_lowest).map(|rest| rest.trailing_zeros() as usize)
+}
+
+fn shuffle_source(kind: Collective, lane: usize, [_, distance, packed, _]: [u32; 4]) -> usize {
+    let (lane, distance) = (lane as i32, distance as i32 & 31);
+    let segment = packed as i32 >> 8 & 31;
+    let bound = lane & segment | packed as i32 & 31 & !segment;
+    let source = match kind {
+        Collective::ShuffleUp => Some(lane - distance).filter(|&source| source >= bound),
+        Collective::ShuffleDown => Some(lane + distance).filter(|&source| source <= bound),
+        _ => Some(lane & segment | distance & !segment).filter(|&source| source <= bound),
+    };
+    source.unwrap_or(lane) as usize
+}
+
+/// Carries out the instruction that `lane` waits at, if its whole group is there. Returns whether it did.
+pub fn try_release(module: &Module, warp: &mut [Thread], lane: usize) -> Result<bool, String> {
+    let Some((kind, mask)) = awaited(module, &warp[lane]).filter(|(kind, _)| *kind != Collective::SyncBlock) else {
+        return Ok(false);
+    };
+    if mask >> lane & 1 == 0 {
+        return Err(format!("lane {lane} is outside its own mask {mask:#x}"));
+    }
+    let at = warp[lane].next;
+    let has_arrived = |other: &Thread| other.next == at && awaited(module, other) == Some((kind, mask));
+    if !lanes_of(mask).all(|other| warp.get(other).is_some_and(has_arrived)) {
+        return Ok(false);
+    }
+    let instruction = &module.code[at];
+    let offered = |lane: usize| warp[lane].registers[instruction.sources[0] as usize] as u32;
+    let mut results = [0; 32];
+    match kind {
+        Collective::Ballot => results.fill(lanes_of(mask).fold(0, |votes, lane| votes | (offered(lane) & 1) << lane)),
+        Collective::SyncWarp | Collective::SyncBlock => {}
+        _ => {
+            for lane in lanes_of(mask) {
+                let source = shuffle_source(kind, lane, operands(&warp[lane], instruction));
+                if mask >> source & 1 == 0 {
+                    return Err(format!("lane {lane} shuffles from lane {source}, outside the mask {mask:#x}"));
+                }
+                results[lane] = offered(source);
+            }
+        }
+    }
+    for lane in lanes_of(mask) {
+        warp[lane].registers[instruction.target as usize] = results[lane].into();
+        (warp[lane].next, warp[lane].state) = (at + 1, State::Ready);
+    }
+    Ok(true)
+}
