@@ -1,0 +1,98 @@
+//! Opens a GPU. cudarc panics on a missing library or symbol, so both are ruled out first.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use cudarc::driver::sys::{self, CUresult};
+use cudarc::driver::{CudaContext, CudaStream, result};
+
+use super::driver_error;
+use super::launch::LaunchSlot;
+use super::module::Modules;
+use super::pool::Pool;
+use super::transfer::CopySlot;
+use crate::Error;
+use crate::jit::OLDEST_ARCHITECTURE;
+
+const OLDEST_DRIVER: i32 = 12000;
+
+/// What the streams of one context share.
+pub(crate) struct Gpu {
+    pub context: Arc<CudaContext>,
+    pub name: String,
+    pub architecture: u32,
+    pub(super) modules: Modules,
+    pub(super) copy_slots: Pool<CopySlot>,
+}
+
+/// A stream on a GPU.
+pub(crate) struct Queue {
+    pub gpu: Arc<Gpu>,
+    pub stream: Arc<CudaStream>,
+    pub(super) launch_slots: Pool<LaunchSlot>,
+}
+
+fn count_gpus() -> Result<usize, Error> {
+    // SAFETY: this only tries to open the driver's library.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Error::NoGpu("there is no NVIDIA driver: libcuda is not on the loader's path".to_owned()));
+    }
+    let mut version = 0;
+    // SAFETY: every driver has this function, and it needs no set-up.
+    let status = unsafe { sys::cuDriverGetVersion(&mut version) };
+    if status == CUresult::CUDA_SUCCESS && version < OLDEST_DRIVER {
+        let (major, minor) = (version / 1000, version % 1000 / 10);
+        return Err(Error::Unsupported(format!("the NVIDIA driver is for CUDA {major}.{minor}; limbfuse needs 12.0 or later")));
+    }
+    match result::init().and_then(|()| result::device::get_count()) {
+        Ok(count) if count > 0 => Ok(count as usize),
+        Err(error) if ![CUresult::CUDA_ERROR_NO_DEVICE, CUresult::CUDA_ERROR_STUB_LIBRARY].contains(&error.0) => {
+            Err(driver_error(error))
+        }
+        _ => Err(Error::NoGpu("the NVIDIA driver finds no GPU".to_owned())),
+    }
+}
+
+impl Queue {
+    /// The GPU's common queue, so that buffers from two calls mix.
+    pub fn open(ordinal: usize) -> Result<Arc<Queue>, Error> {
+        static OPEN: Mutex<Option<HashMap<usize, Weak<Queue>>>> = Mutex::new(None);
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = open.get_or_insert_default();
+        if let Some(queue) = known.get(&ordinal).and_then(Weak::upgrade) {
+            return Ok(queue);
+        }
+        let count = count_gpus()?;
+        if ordinal >= count {
+            return Err(Error::NoGpu(format!("there is no cuda:{ordinal}; the last GPU is cuda:{}", count - 1)));
+        }
+        let context = CudaContext::new(ordinal).map_err(driver_error)?;
+        // SAFETY: every buffer is allocated, used and freed in the order of one stream.
+        unsafe { context.disable_event_tracking() };
+        let queue = Queue::adopt(context.new_stream().map_err(driver_error)?)?;
+        known.insert(ordinal, Arc::downgrade(&queue));
+        Ok(queue)
+    }
+
+    pub fn adopt(stream: Arc<CudaStream>) -> Result<Arc<Queue>, Error> {
+        count_gpus()?;
+        let context = stream.context().clone();
+        let name = context.name().map_err(driver_error)?;
+        let (major, minor) = context.compute_capability().map_err(driver_error)?;
+        let architecture = (10 * major + minor) as u32;
+        if architecture < OLDEST_ARCHITECTURE {
+            return Err(Error::Unsupported(format!("{name} is sm_{architecture}; limbfuse needs sm_{OLDEST_ARCHITECTURE} or later")));
+        }
+        let gpu = Gpu { context, name, architecture, modules: Modules::default(), copy_slots: Pool::default() };
+        Ok(Arc::new(Queue { gpu: Arc::new(gpu), stream, launch_slots: Pool::default() }))
+    }
+
+    pub fn sibling(&self) -> Result<Arc<Queue>, Error> {
+        let stream = self.gpu.context.new_stream().map_err(driver_error)?;
+        Ok(Arc::new(Queue { gpu: self.gpu.clone(), stream, launch_slots: Pool::default() }))
+    }
+
+    pub fn wait(&self) -> Result<(), Error> {
+        self.stream.synchronize().map_err(driver_error)
+    }
+}

@@ -1,0 +1,97 @@
+//! Device memory and pinned host memory.
+
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUresult};
+use cudarc::driver::{CudaContext, CudaSlice, DevicePtr, DriverError, result};
+
+use super::{Queue, driver_error};
+use crate::{Error, Refused};
+
+/// Kernels use 16-byte accesses.
+const ALIGNMENT: u64 = 16;
+
+fn allocation_error(error: DriverError, bytes: usize) -> Error {
+    if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY { Error::OutOfMemory { bytes: bytes as u128 } } else { driver_error(error) }
+}
+
+/// Freed in the order of its queue's stream.
+pub(crate) struct DeviceMemory {
+    slice: CudaSlice<u8>,
+    pub address: u64,
+}
+
+impl DeviceMemory {
+    /// Its bytes are unspecified, but the host reads them only as plain data or through a check.
+    pub fn allocate(queue: &Queue, bytes: usize) -> Result<DeviceMemory, Error> {
+        // SAFETY: any bytes are valid `u8`s.
+        let slice = unsafe { queue.stream.alloc::<u8>(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes))?;
+        let address = slice.device_ptr(&queue.stream).0;
+        Ok(DeviceMemory { slice, address })
+    }
+
+    pub fn fill(&mut self, queue: &Queue, byte: u8, bytes: usize) -> Result<(), Error> {
+        queue.gpu.context.bind_to_thread().map_err(driver_error)?;
+        // SAFETY: the range lies inside this allocation, which belongs to the queue.
+        unsafe { result::memset_d8_async(self.address, byte, bytes.min(self.slice.len()), queue.stream.cu_stream()) }
+            .map_err(driver_error)
+    }
+
+    pub fn adopt<S>(queue: &Queue, slice: CudaSlice<S>) -> Result<DeviceMemory, Refused<CudaSlice<S>>> {
+        if slice.context().cu_ctx() != queue.gpu.context.cu_ctx() {
+            return Err(Refused { error: Error::WrongDevice { argument: "slice" }, value: Box::new(slice) });
+        }
+        let (address, bytes) = (slice.device_ptr(&queue.stream).0, slice.num_bytes());
+        if !address.is_multiple_of(ALIGNMENT) {
+            return Err(Refused::new(format!("a slice must start at a multiple of {ALIGNMENT} bytes"), slice));
+        }
+        if let Err(error) = slice.stream().synchronize() {
+            return Err(Refused { error: driver_error(error), value: Box::new(slice) });
+        }
+        // SAFETY: the allocation has this size, its work has ended, and `leak` gives up its ownership.
+        Ok(DeviceMemory { slice: unsafe { queue.stream.upgrade_device_ptr(slice.leak(), bytes) }, address })
+    }
+
+    /// The first `len` values of type `S`.
+    pub fn release<S: bytemuck::Pod>(self, queue: &Queue, len: usize) -> CudaSlice<S> {
+        let len = len.min(self.slice.len() / size_of::<S>());
+        // SAFETY: the allocation holds `len` values, for which any bytes are valid, and `leak` gives up its ownership.
+        unsafe { queue.stream.upgrade_device_ptr(self.slice.leak(), len) }
+    }
+}
+
+/// Cached, not write-combined, since the CPU reads it too. A kernel can write to it at the same address.
+pub(super) struct PinnedMemory {
+    context: Arc<CudaContext>,
+    pub pointer: *mut u8,
+    pub size: usize,
+}
+
+// SAFETY: the memory has one owner and is tied to no thread.
+unsafe impl Send for PinnedMemory {}
+
+impl PinnedMemory {
+    pub fn zeroed(context: &Arc<CudaContext>, size: usize) -> Result<PinnedMemory, Error> {
+        context.bind_to_thread().map_err(driver_error)?;
+        // SAFETY: a context is current, and all `size` bytes are written before any is read.
+        unsafe {
+            let allocated = result::malloc_host(size, sys::CU_MEMHOSTALLOC_DEVICEMAP);
+            let pointer: *mut u8 = allocated.map_err(|error| allocation_error(error, size))?.cast();
+            pointer.write_bytes(0, size);
+            Ok(PinnedMemory { context: context.clone(), pointer, size })
+        }
+    }
+
+    /// Callers wait for the GPU's work on this memory before they come here.
+    pub fn bytes(&mut self) -> &mut [u8] {
+        // SAFETY: the allocation is live, initialised, and borrowed uniquely.
+        unsafe { std::slice::from_raw_parts_mut(self.pointer, self.size) }
+    }
+}
+
+impl Drop for PinnedMemory {
+    fn drop(&mut self) {
+        // SAFETY: the pointer came from `malloc_host`. A failure means that CUDA is lost, and the memory with it.
+        self.context.bind_to_thread().and_then(|()| unsafe { result::free_host(self.pointer.cast()) }).ok();
+    }
+}

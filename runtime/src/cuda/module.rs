@@ -1,0 +1,65 @@
+//! Loaded modules, and their cache in memory.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use cudarc::driver::sys::{self, CUfunction_attribute};
+use cudarc::driver::{CudaContext, result};
+
+use super::{Gpu, driver_error};
+use crate::Error;
+use crate::jit::{Image, Job};
+
+pub(crate) struct Module {
+    context: Arc<CudaContext>,
+    handle: sys::CUmodule,
+    pub(super) function: sys::CUfunction,
+    pub registers: u32,
+    pub spill_bytes: Option<u32>,
+}
+
+// SAFETY: the driver's handles may be used from any thread that has their context current.
+unsafe impl Send for Module {}
+// SAFETY: as above; nothing here changes after loading.
+unsafe impl Sync for Module {}
+
+/// Each entry has its own lock, so threads that want one kernel wait for one compilation, and others do not wait.
+pub(super) type Modules = Mutex<HashMap<blake3::Hash, Arc<Mutex<Option<Arc<Module>>>>>>;
+
+impl Gpu {
+    /// The module, and whether it was in either cache.
+    pub fn module(&self, name: &str, source: &str) -> Result<(Arc<Module>, bool), Error> {
+        let job = Job::new(name, source, self.architecture)?;
+        let entry = self.modules.lock().unwrap_or_else(PoisonError::into_inner).entry(job.key).or_default().clone();
+        let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(module) = &*entry {
+            tracing::trace!(kernel = name, "found in memory");
+            return Ok((module.clone(), true));
+        }
+        let (image, cached) = job.image()?;
+        Ok((entry.insert(Arc::new(Module::load(&self.context, &image)?)).clone(), cached))
+    }
+}
+
+impl Module {
+    fn load(context: &Arc<CudaContext>, image: &Image) -> Result<Module, Error> {
+        context.bind_to_thread().map_err(driver_error)?;
+        // SAFETY: the image is whole, from NVRTC or past the cache's checksum, and each handle is used while it lives.
+        unsafe {
+            let handle = result::module::load_data(image.bytes.as_ptr().cast()).map_err(driver_error)?;
+            let (function, spill_bytes) = (std::ptr::null_mut(), image.spill_bytes());
+            let mut module = Module { context: context.clone(), handle, function, registers: 0, spill_bytes };
+            module.function = result::module::get_function(handle, c"limbfuse_kernel".into()).map_err(driver_error)?;
+            let attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS;
+            module.registers = result::function::get_function_attribute(module.function, attribute).map_err(driver_error)? as u32;
+            Ok(module)
+        }
+    }
+}
+
+impl Drop for Module {
+    fn drop(&mut self) {
+        // SAFETY: a launch in flight keeps its module alive. A failure means that CUDA is lost.
+        self.context.bind_to_thread().and_then(|()| unsafe { result::module::unload(self.handle) }).ok();
+    }
+}

@@ -1,0 +1,81 @@
+//! Copies between ordinary host memory and the device.
+//!
+//! One core cannot fill pinned memory as fast as the bus empties it, so a copy is cut into pieces that
+//! several cores take through their own pinned buffers and streams.
+
+use std::sync::Arc;
+
+use cudarc::driver::{CudaStream, DriverError, result};
+use rayon::prelude::*;
+
+use super::memory::PinnedMemory;
+use super::{DeviceMemory, Queue, driver_error};
+use crate::Error;
+use crate::types::{Element, decode_all, encode_all};
+
+const PIECE_BYTES: usize = 2 << 20;
+
+pub(super) struct CopySlot {
+    stream: Arc<CudaStream>,
+    staging: PinnedMemory,
+}
+
+impl CopySlot {
+    fn finish(&self, copy: Result<(), DriverError>) -> Result<(), Error> {
+        copy.and(self.stream.synchronize()).map_err(driver_error)
+    }
+}
+
+/// Elements in a piece.
+fn piece_len<T: Element>() -> usize {
+    (PIECE_BYTES / T::LAYOUT.0.max(1)).max(1)
+}
+
+impl Queue {
+    fn with_copy_slot(&self, bytes: usize, copy: impl FnOnce(&mut CopySlot) -> Result<(), Error>) -> Result<(), Error> {
+        let context = &self.gpu.context;
+        let mut slot = match self.gpu.copy_slots.take(|slot| slot.staging.size >= bytes) {
+            Some(slot) => slot,
+            None => CopySlot {
+                stream: context.new_stream().map_err(driver_error)?,
+                staging: PinnedMemory::zeroed(context, bytes.max(PIECE_BYTES))?,
+            },
+        };
+        context.bind_to_thread().map_err(driver_error)?;
+        copy(&mut slot)?;
+        self.gpu.copy_slots.give_back(slot);
+        Ok(())
+    }
+
+    /// `memory` has room for `values`.
+    pub fn upload<T: Element>(&self, memory: &mut DeviceMemory, values: &[T]) -> Result<(), Error> {
+        self.wait()?;
+        let start = memory.address;
+        values.par_chunks(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
+            let (address, bytes) = (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
+            self.with_copy_slot(bytes, |slot| {
+                let staged = &mut slot.staging.bytes()[..bytes];
+                encode_all(piece, staged);
+                // SAFETY: the piece lies inside `memory`, which no launch is using, and `finish` waits for the copy.
+                let copy = unsafe { result::memcpy_htod_async(address, staged, slot.stream.cu_stream()) };
+                slot.finish(copy)
+            })
+        })
+    }
+
+    /// `memory` holds as many elements as `values`.
+    pub fn download<T: Element>(&self, memory: &DeviceMemory, values: &mut [T]) -> Result<(), Error> {
+        self.wait()?;
+        let start = memory.address;
+        values.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
+            let (address, bytes) = (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
+            self.with_copy_slot(bytes, |slot| {
+                let staged = &mut slot.staging.bytes()[..bytes];
+                // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.
+                let copy = unsafe { result::memcpy_dtoh_async(staged, address, slot.stream.cu_stream()) };
+                slot.finish(copy)?;
+                decode_all(piece, &slot.staging.bytes()[..bytes])
+            })
+        })
+    }
+}

@@ -1,0 +1,55 @@
+//! What the compiler tells the runtime about a kernel.
+
+use std::fmt::Write;
+
+use limbfuse_core::descriptor::Descriptor;
+
+use super::Shape;
+use crate::Error;
+use crate::cpu::{Batch, Fault};
+
+/// An operation that can fail, and its line.
+pub struct Site(pub &'static str, pub u32);
+
+/// A rule on the widths of a generic kernel, and whether these widths keep it.
+pub struct Requirement(pub bool, pub &'static str);
+
+/// A kernel at the widths that it is loaded with.
+pub struct Definition {
+    /// As the user wrote it.
+    pub name: &'static str,
+    /// The file that holds it.
+    pub file: &'static str,
+    /// CUDA C++.
+    pub source: &'static str,
+    /// The same kernel in Rust.
+    pub on_cpu: fn(&mut Batch<'_>) -> Result<(), Error>,
+    /// Indexed by a fault's site.
+    pub sites: &'static [Site],
+    /// Its type arguments.
+    pub generics: Vec<Descriptor>,
+    /// Checked at load.
+    pub requirements: Vec<Requirement>,
+    /// The lanes that an explicit mode fixes.
+    pub lanes: Option<u32>,
+    /// The width of every descriptor that it uses.
+    pub widths: Vec<u32>,
+    /// The widths at which it multiplies or divides.
+    pub busy_widths: Vec<u32>,
+}
+
+impl Definition {
+    pub(super) fn source_for(&self, shape: Shape) -> String {
+        let mut source = format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
+        for (index, generic) in self.generics.iter().enumerate() {
+            writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();
+        }
+        source + self.source
+    }
+
+    pub(super) fn error_for(&self, (instance, fault): (usize, Fault)) -> Error {
+        let &Site(operation, line) = self.sites.get(fault.site as usize).unwrap_or(&Site("the kernel", 0));
+        let error = Error::Arithmetic { instance, error: fault.error, operation, file: self.file, line };
+        if fault.traps { Error::Trapped(error.to_string()) } else { error }
+    }
+}

@@ -1,0 +1,57 @@
+//! Big-integer GPU kernels, written inline in Rust.
+//!
+//! ```
+//! use limbfuse::{Device, bigint_kernel};
+//!
+//! bigint_kernel! {
+//!     pub type U256 = Uint<256>;
+//!
+//!     #[kernel]
+//!     pub fn cube(x: U256, m: &U256) -> U256 {
+//!         x.pow_mod(3, m)
+//!     }
+//! }
+//!
+//! let kernel = cube::load(&Device::auto()?)?;
+//! let cubes = kernel.run(&[U256::from(2), U256::from(5)], &U256::from(100))?;
+//! assert_eq!(cubes.to_vec()?, [U256::from(8), U256::from(25)]);
+//! # Ok::<(), limbfuse::Error>(())
+//! ```
+//!
+//! An operation's time depends on its operands, so a kernel can leak a secret to whoever times it.
+
+#[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
+compile_error!("limbfuse needs a 64-bit little-endian host, whose values lie in memory as the GPU's do");
+
+mod buffer;
+mod cpu;
+mod cuda;
+mod device;
+mod error;
+mod jit;
+mod kernel;
+mod types;
+
+pub use buffer::Buffer;
+/// The version of cudarc whose types [`Device::from_stream`] and [`Buffer::from_cuda_slice`] take.
+pub use cudarc;
+pub use device::Device;
+pub use error::{Error, Refused};
+pub use jit::{cuda_headers, inline_cuda_headers};
+pub use kernel::{KernelInfo, LoadOptions, Pending, Source, SourceMut, Streaming};
+pub use limbfuse_core::error::ArithError;
+pub use limbfuse_macros::bigint_kernel;
+pub use num_bigint::BigUint;
+pub use types::{
+    Auto, Barrett, Bits, Descriptor, Element, Field, Mode, Mont, MontgomeryModulus, OnErrorNone, OnErrorPrintTrap,
+    OnErrorReport, OnErrorTrap, Policy, Thread, Uint, Unsigned, Warp, Wide, Width,
+};
+
+/// What generated code calls. Any release may change it.
+#[doc(hidden)]
+pub mod __private {
+    pub use crate::cpu::{Batch, Fault, Outcome, ops, steps};
+    pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Site, host_output};
+    pub use crate::types::{Cursor, FieldConstants, c_layout, describe};
+    pub use bytemuck::{self, Pod, Zeroable};
+}
