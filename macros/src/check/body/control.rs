@@ -1,0 +1,210 @@
+//! `if`, labelled blocks, and the jumps.
+
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, Lifetime};
+
+use super::inference::Variable;
+use super::literals::unwrapped;
+use super::{ANY, Body};
+use crate::ir::{Label, LocalId, Statement, UnaryOp, Value};
+use crate::types::Type;
+
+/// A loop or a labelled block that encloses the code being checked.
+pub struct Breakable {
+    pub name: Option<Lifetime>,
+    pub exit: Label,
+    /// `None` for a block.
+    pub next_round: Option<Label>,
+    /// `None` where `break` takes no value.
+    pub result: Option<Join>,
+}
+
+/// The value of an expression that has several ways to its end.
+#[derive(Clone)]
+pub struct Join {
+    local: LocalId,
+    pub hint: Type,
+}
+
+fn has_let(condition: &Expr) -> bool {
+    match unwrapped(condition) {
+        Expr::Binary(chain) if matches!(chain.op, BinOp::And(_)) => has_let(&chain.left) || has_let(&chain.right),
+        other => matches!(other, Expr::Let(_)),
+    }
+}
+
+/// What to underline when a block's value has the wrong type.
+pub fn tail_of(block: &syn::Block) -> proc_macro2::TokenStream {
+    block.stmts.last().map_or_else(|| block.to_token_stream(), ToTokens::to_token_stream)
+}
+
+impl Body<'_, '_> {
+    pub fn open_join(&mut self, hint: &Type, span: Span) -> Join {
+        let ty = self.fresh(Variable::Free);
+        let local = self.local(ty, span);
+        self.push(Statement::Declare(local));
+        Join { local, hint: hint.clone() }
+    }
+
+    pub fn arrive(&mut self, join: &Join, value: LocalId, written: impl ToTokens) {
+        self.expect(value, &self.ty(join.local), written);
+        self.assign(join.local, value);
+    }
+
+    pub fn close_join(&mut self, join: &Join) -> LocalId {
+        if self.is_reachable { join.local } else { self.excused(Type::Never) }
+    }
+
+    /// Goes on only if the condition holds, with the names that its `let`s bind.
+    pub fn condition(&mut self, condition: &Expr, otherwise: Label) {
+        match unwrapped(condition) {
+            Expr::Let(test) => {
+                let value = self.value(&test.expr, ANY);
+                let pattern = self.pattern(&test.pat, &self.ty(value));
+                self.test(&pattern, value, otherwise);
+                self.bind(&pattern, value, false);
+            }
+            Expr::Binary(chain) if has_let(condition) => {
+                self.condition(&chain.left, otherwise);
+                self.condition(&chain.right, otherwise);
+            }
+            plain => {
+                let holds = self.typed(plain, &Type::BOOL);
+                self.unless(holds, |body| body.push(Statement::Break(otherwise)));
+            }
+        }
+    }
+
+    pub fn if_expression(&mut self, choice: &syn::ExprIf, hint: &Type) -> LocalId {
+        let span = choice.if_token.span;
+        let join = choice.else_branch.as_ref().map(|_| self.open_join(hint, span));
+        let yes = |body: &mut Self| {
+            let value = body.block(&choice.then_branch, hint);
+            match &join {
+                Some(join) => body.arrive(join, value, tail_of(&choice.then_branch)),
+                None if body.unify(&body.ty(value), &Type::UNIT) => {}
+                None => drop(body.error(choice.if_token, "this `if` has a value, so it needs an `else`; or end its last line with `;`")),
+            }
+        };
+        let no = |body: &mut Self| {
+            if let Some((join, (_, otherwise))) = join.as_ref().zip(choice.else_branch.as_ref()) {
+                let value = body.value(otherwise, hint);
+                let written = if let Expr::Block(block) = &**otherwise { tail_of(&block.block) } else { otherwise.to_token_stream() };
+                body.arrive(join, value, written);
+            }
+        };
+        let errors = self.checker.diagnostics.count();
+        if has_let(&choice.cond) {
+            self.labelled(|body, done| {
+                body.labelled(|body, otherwise| {
+                    body.condition(&choice.cond, otherwise);
+                    yes(body);
+                    body.push(Statement::Break(done));
+                });
+                no(body);
+            });
+        } else {
+            let holds = self.typed(&choice.cond, &Type::BOOL);
+            self.branch(holds, yes, no);
+        }
+        match &join {
+            Some(join) => self.close_join(join),
+            None if self.checker.diagnostics.count() > errors => self.excused(Type::Error),
+            None => self.unit(span),
+        }
+    }
+
+    pub fn block_expression(&mut self, block: &syn::ExprBlock, hint: &Type) -> LocalId {
+        let Some(label) = &block.label else { return self.block(&block.block, hint) };
+        let join = self.open_join(hint, label.span());
+        self.labelled(|body, exit| {
+            body.breakables.push(Breakable { name: Some(label.name.clone()), exit, next_round: None, result: Some(join.clone()) });
+            let value = body.block(&block.block, hint);
+            body.breakables.pop();
+            body.arrive(&join, value, tail_of(&block.block));
+        });
+        self.close_join(&join)
+    }
+
+    fn find_breakable(&mut self, name: Option<&Lifetime>, keyword: impl ToTokens) -> Option<&Breakable> {
+        let is_meant = |breakable: &Breakable| name.map_or(breakable.next_round.is_some(), |name| breakable.name.as_ref() == Some(name));
+        let found = self.breakables.iter().rposition(is_meant);
+        match (found, name) {
+            (None, Some(name)) => drop(self.error(name, format!("no enclosing loop or block is labelled `{name}`"))),
+            (None, None) => drop(self.error(keyword, "this belongs inside a loop")),
+            _ => {}
+        }
+        found.map(|position| &self.breakables[position])
+    }
+
+    pub fn break_expression(&mut self, jump: &syn::ExprBreak) -> LocalId {
+        let found = self.find_breakable(jump.label.as_ref(), jump.break_token);
+        let Some((exit, result)) = found.map(|breakable| (breakable.exit, breakable.result.clone())) else { return self.excused(Type::Error) };
+        match (result, &jump.expr) {
+            (Some(join), Some(expression)) => {
+                let value = self.value(expression, &join.hint);
+                self.arrive(&join, value, expression);
+            }
+            (Some(join), None) => {
+                let value = self.unit(jump.break_token.span);
+                self.arrive(&join, value, jump);
+            }
+            (None, Some(expression)) => drop(self.error(expression, "only `loop` and a labelled block can `break` with a value")),
+            (None, None) => {}
+        }
+        self.push(Statement::Break(exit));
+        self.excused(Type::Never)
+    }
+
+    pub fn continue_expression(&mut self, jump: &syn::ExprContinue) -> LocalId {
+        match self.find_breakable(jump.label.as_ref(), jump.continue_token).map(|breakable| breakable.next_round) {
+            Some(Some(label)) => self.push(Statement::Break(label)),
+            Some(None) => return self.error(jump, "`continue` needs a loop, and this label names a block"),
+            None => return self.excused(Type::Error),
+        }
+        self.excused(Type::Never)
+    }
+
+    pub fn return_expression(&mut self, jump: &syn::ExprReturn) -> LocalId {
+        let result = self.result.clone();
+        let value = match &jump.expr {
+            Some(expression) => self.typed(expression, &result),
+            None if self.unify(&result, &Type::UNIT) => self.unit(jump.return_token.span),
+            None => self.error(jump, format!("this `return` needs a `{}`", self.name(&result))),
+        };
+        self.push(Statement::Return(value));
+        self.excused(Type::Never)
+    }
+
+    /// The value in a `Result`, after `on_error` has jumped away with the error.
+    pub fn ok_or(&mut self, result: LocalId, value: Type, span: Span, on_error: impl FnOnce(&mut Self, LocalId)) -> LocalId {
+        let is_ok = self.define(Type::BOOL, Value::Unary(UnaryOp::IsOk, result), span);
+        self.unless(is_ok, |body| {
+            let error = body.define(Type::ArithError, Value::Unary(UnaryOp::ErrorOf, result), span);
+            on_error(body, error);
+        });
+        self.define(value, Value::Unary(UnaryOp::ValueOf, result), span)
+    }
+
+    pub fn try_expression(&mut self, attempt: &syn::ExprTry) -> LocalId {
+        let (result, span) = (self.value(&attempt.expr, ANY), attempt.question_token.span);
+        let value = match self.ty(result) {
+            Type::Result(value) => *value,
+            ty if ty.is_excused() => return result,
+            ty => {
+                self.error(attempt.question_token, format!("`?` needs a `Result`, and this is `{}`; remove it", self.name(&ty)));
+                return result;
+            }
+        };
+        if !matches!(self.result, Type::Result(_) | Type::Error) {
+            let wanted = self.name(&self.result);
+            self.error(attempt.question_token, format!("`?` needs a function that returns a `Result`; return `Result<{wanted}>`, or write `.unwrap()`"));
+        }
+        self.ok_or(result, value, span, |body, error| {
+            let failure = body.define(body.result.clone(), Value::Unary(UnaryOp::Err, error), span);
+            body.push(Statement::Return(failure));
+        })
+    }
+}

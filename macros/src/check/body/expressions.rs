@@ -1,0 +1,80 @@
+//! Sends each kind of expression to its check, and refuses the kinds that the language lacks.
+
+use syn::Expr;
+use syn::spanned::Spanned;
+
+use super::{ANY, Body};
+use crate::ir::LocalId;
+use crate::types::Type;
+
+impl Body<'_, '_> {
+    /// A local that holds the expression's value and never changes. The hint guides literals, and is not enforced.
+    pub fn value(&mut self, expression: &Expr, hint: &Type) -> LocalId {
+        match expression {
+            Expr::Paren(inner) => self.value(&inner.expr, hint),
+            Expr::Group(inner) => self.value(&inner.expr, hint),
+            Expr::Lit(literal) => self.literal(&literal.lit, hint),
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Reference(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
+                let target = self.target(expression, hint);
+                self.read(&target, expression.span())
+            }
+            Expr::Unary(unary) => self.unary(unary, hint),
+            Expr::Binary(binary) => self.binary(binary, hint),
+            Expr::Cast(cast) => self.written_cast(cast),
+            Expr::Assign(assignment) => self.assignment(assignment),
+            Expr::Call(call) => self.call(call, hint),
+            Expr::MethodCall(call) => self.method_call(call, hint),
+            Expr::Tuple(tuple) => self.tuple(tuple, hint),
+            Expr::Array(array) => self.array(array, hint),
+            Expr::Repeat(repeat) => self.repeat(repeat, hint),
+            Expr::Struct(literal) => self.struct_literal(literal, hint),
+            Expr::Block(block) => self.block_expression(block, hint),
+            Expr::Unsafe(block) => self.block(&block.block, hint),
+            Expr::If(choice) => self.if_expression(choice, hint),
+            Expr::Match(choice) => self.match_expression(choice, hint),
+            Expr::Loop(repeated) => self.plain_loop(repeated, hint),
+            Expr::While(repeated) => self.while_loop(repeated),
+            Expr::ForLoop(repeated) => self.for_loop(repeated),
+            Expr::Break(jump) => self.break_expression(jump),
+            Expr::Continue(jump) => self.continue_expression(jump),
+            Expr::Return(jump) => self.return_expression(jump),
+            Expr::Try(attempt) => self.try_expression(attempt),
+            Expr::Macro(call) => self.refuse_macro(&call.mac),
+            Expr::Closure(_) => self.error(expression, "kernels have no closures; write a helper function in the block"),
+            Expr::Range(_) => self.error(expression, "a range belongs in a `for` loop or a pattern"),
+            Expr::Let(_) => self.error(expression, "`let` in an expression belongs in the condition of an `if` or a `while`"),
+            _ => self.error(expression, "kernels have no such expression"),
+        }
+    }
+
+    /// The value of an expression that must have this type.
+    pub fn typed(&mut self, expression: &Expr, ty: &Type) -> LocalId {
+        let value = self.value(expression, ty);
+        if ty != ANY {
+            self.expect(value, ty, expression);
+        }
+        value
+    }
+
+    pub fn refuse_macro(&mut self, call: &syn::Macro) -> LocalId {
+        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
+        let advice = match name.trim_start_matches("debug_") {
+            "assert" | "assert_eq" | "assert_ne" | "panic" | "unreachable" => "to fail, return `Err(ArithError::User(code))`",
+            "println" | "print" | "eprintln" | "dbg" => "to see a value, return it",
+            "vec" => "write an array",
+            "matches" => "write a `match`",
+            _ => "write a helper function, or put the `macro_rules!` around the whole block",
+        };
+        self.error(&call.path, format!("kernels have no macros; {advice}"))
+    }
+
+    /// Checks the arguments of a call that already has an error, for errors of their own.
+    pub fn check_anyway<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> LocalId {
+        for argument in arguments {
+            if !matches!(argument, Expr::Closure(_) | Expr::Range(_) | Expr::Lit(_)) {
+                self.target(argument, ANY);
+            }
+        }
+        self.excused(Type::Error)
+    }
+}

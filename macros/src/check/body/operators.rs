@@ -1,0 +1,206 @@
+//! Unary and binary operators, and `as`.
+
+use limbfuse_core::error::ArithError;
+use proc_macro2::Span;
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, UnOp};
+
+use super::literals::integer_literal;
+use super::operations::Operand;
+use super::{ANY, Body};
+use crate::ir::{BinaryOp, LocalId, Place, UnaryOp, Value};
+use crate::types::Type;
+
+const ARITHMETIC: [(&str, BinaryOp); 10] = [
+    ("+", BinaryOp::Add),
+    ("-", BinaryOp::Sub),
+    ("*", BinaryOp::Mul),
+    ("/", BinaryOp::Div),
+    ("%", BinaryOp::Rem),
+    ("<<", BinaryOp::Shl),
+    (">>", BinaryOp::Shr),
+    ("&", BinaryOp::And),
+    ("|", BinaryOp::Or),
+    ("^", BinaryOp::Xor),
+];
+
+impl Body<'_, '_> {
+    pub fn is_scalar(&self, ty: &Type) -> bool {
+        matches!(ty, Type::Scalar(_)) || self.open_integer(ty).is_some()
+    }
+
+    pub fn unary(&mut self, unary: &syn::ExprUnary, hint: &Type) -> LocalId {
+        let (negates, span) = (matches!(unary.op, UnOp::Neg(_)), unary.op.span());
+        if let Some(literal) = integer_literal(&unary.expr).filter(|_| negates) {
+            return self.integer(literal, true, hint);
+        }
+        let operand = self.value(&unary.expr, hint);
+        let ty = self.ty(operand);
+        if !(ty == Type::BOOL && !negates || self.make_scalar(&ty)) || ty.is_excused() {
+            return self.operator(if negates { "-" } else { "!" }, unary.op, &[Operand { local: operand, written: &unary.expr }]);
+        }
+        if !negates {
+            return self.define(ty, Value::Unary(UnaryOp::Not, operand), span);
+        }
+        self.negations.push((operand, span));
+        self.negated(operand, span)
+    }
+
+    pub fn negated(&mut self, operand: LocalId, span: Span) -> LocalId {
+        let zero = self.number(self.ty(operand), 0, span);
+        self.define(self.ty(operand), Value::Binary(BinaryOp::Sub, zero, operand), span)
+    }
+
+    pub fn written_cast(&mut self, cast: &syn::ExprCast) -> LocalId {
+        let to = self.checker.ty(&cast.ty, &self.scope);
+        let is_literal = integer_literal(&cast.expr).is_some() && to.integer().is_some();
+        let value = self.value(&cast.expr, if is_literal { &to } else { ANY });
+        let from = self.ty(value);
+        if to.is_excused() || from.is_excused() {
+            return self.excused(to);
+        }
+        if to.integer().is_some() && (from == Type::BOOL || self.make_scalar(&from)) {
+            return self.define(to, Value::Unary(UnaryOp::Cast, value), cast.as_token.span);
+        }
+        let advice = self.checker.conversion_advice(&to, &self.final_type(&from));
+        self.error(cast, format!("`as` goes from a scalar to an integer scalar, not from `{}` to `{}`{advice}", self.name(&from), self.name(&to)));
+        self.excused(to)
+    }
+
+    pub fn binary(&mut self, binary: &syn::ExprBinary, hint: &Type) -> LocalId {
+        let symbol = binary.op.to_token_stream().to_string();
+        let find = |symbol: &str| ARITHMETIC.into_iter().find(|(known, _)| *known == symbol).map(|(_, op)| op);
+        match (binary.op, find(&symbol), symbol.strip_suffix('=').and_then(find)) {
+            (BinOp::And(_) | BinOp::Or(_), ..) => self.short_circuit(binary),
+            (_, Some(op), _) => {
+                // `3 * a` multiplies by a `u32`, whatever the product is to be.
+                let left = self.value(&binary.left, if op == BinaryOp::Mul && self.resolved(hint).is_uint() { ANY } else { hint });
+                let right = self.right_operand(op, left, &binary.right);
+                self.arithmetic_operator(op, &symbol, binary, left, right)
+            }
+            (_, _, Some(op)) => self.compound_assignment(op, &symbol, binary),
+            _ => self.comparison(binary),
+        }
+    }
+
+    fn right_operand(&mut self, op: BinaryOp, left: LocalId, written: &Expr) -> LocalId {
+        let ty = self.ty(left);
+        match op {
+            BinaryOp::Shl | BinaryOp::Shr => self.value(written, ANY),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if ty.is_uint() => self.value(written, ANY),
+            _ => self.value(written, &ty),
+        }
+    }
+
+    fn short_circuit(&mut self, binary: &syn::ExprBinary) -> LocalId {
+        let left = self.typed(&binary.left, &Type::BOOL);
+        let result = self.define(Type::BOOL, Value::Read(Place::of(left)), binary.op.span());
+        let decide = |body: &mut Self| {
+            let right = body.typed(&binary.right, &Type::BOOL);
+            body.assign(result, right);
+        };
+        if let BinOp::And(_) = binary.op { self.branch(left, decide, |_| {}) } else { self.unless(left, decide) }
+        result
+    }
+
+    /// As in Rust, the right side comes first for scalars, and the place for other types.
+    fn compound_assignment(&mut self, op: BinaryOp, symbol: &str, binary: &syn::ExprBinary) -> LocalId {
+        let ((target, mut code), span) = (self.assigned_place(&binary.left), binary.op.span());
+        let ty = self.target_type(&target);
+        if !self.is_scalar(&ty) {
+            self.append(std::mem::take(&mut code));
+        }
+        let model = self.excused(ty.clone());
+        let right = self.right_operand(op, model, &binary.right);
+        self.append(code);
+        let errors = self.checker.diagnostics.count();
+        let left = self.read(&target, span);
+        let result = self.arithmetic_operator(op, symbol, binary, left, right);
+        if ty.is_uint() && op == BinaryOp::Mul && self.ty(right).is_uint() && self.checker.diagnostics.count() == errors {
+            self.error(binary.op, "`*=` takes a `u32`, since a product of two descriptors is wide; write `a = a.mul_low(b)` or `a = a.mul_mod(b, m)`");
+        } else if self.checker.diagnostics.count() == errors {
+            self.expect(result, &ty, binary);
+            self.write(&target, result, span);
+        }
+        self.unit(span)
+    }
+
+    fn arithmetic_operator(&mut self, op: BinaryOp, symbol: &str, binary: &syn::ExprBinary, left: LocalId, right: LocalId) -> LocalId {
+        let (ty, other, span) = (self.ty(left), self.ty(right), binary.op.span());
+        let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+        if ty.is_excused() || other.is_excused() {
+            return self.excused(Type::Error);
+        }
+        if !self.is_scalar(&ty) || !is_shift && (other.is_uint() || other.is_field()) {
+            let mut operands = [Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right }];
+            let commutes = matches!(symbol, "+" | "*") && other.is_uint();
+            if self.is_scalar(&ty) && commutes {
+                operands.reverse();
+            } else if self.is_scalar(&ty) && !self.unify(&ty, &other) {
+                return self.mismatch(&other, &ty, &binary.left);
+            }
+            return self.operator(symbol, binary.op, &operands);
+        }
+        let is_logic = ty == Type::BOOL && matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
+        if !is_logic && !self.make_scalar(&ty) {
+            return self.error(binary.op, format!("`bool` has no `{symbol}`; write `as u32` first"));
+        }
+        let mut right = right;
+        if is_shift && self.make_scalar(&other) {
+            let amount = integer_literal(&binary.right).and_then(|literal| literal.base10_parse().ok());
+            if let Some((amount, _)) = amount.zip(integer_literal(&binary.left).filter(|literal| literal.suffix().is_empty())) {
+                self.literal_shifts.push((left, amount, span));
+            }
+            right = self.cast(right, Type::U32, span);
+        } else {
+            self.expect(right, if is_shift { &Type::U32 } else { &ty }, &binary.right);
+        }
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) {
+            let zero = self.number(ty.clone(), 0, span);
+            let is_zero = self.define(Type::BOOL, Value::Equal(right, zero), span);
+            let can_divide = self.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_zero), span);
+            self.guard(can_divide, ArithError::DivideByZero, symbol, span);
+        }
+        self.define(ty, Value::Binary(op, left, right), span)
+    }
+
+    fn comparison(&mut self, binary: &syn::ExprBinary) -> LocalId {
+        let span = binary.op.span();
+        let mut left = self.value(&binary.left, ANY);
+        let hint = Some(self.ty(left)).filter(|ty| !ty.is_uint());
+        let mut right = self.value(&binary.right, hint.as_ref().unwrap_or(ANY));
+        let (a, b) = (self.ty(left), self.ty(right));
+        if a.is_excused() || b.is_excused() {
+            return self.excused(Type::BOOL);
+        }
+        let (first, second) = (Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right });
+        // A descriptor and a scalar compare through their sign against 0.
+        if a.is_uint() && self.is_scalar(&b) {
+            (left, right) = (self.library_method("compare", binary.op, None, &[first, second]), self.number(Type::I32, 0, span));
+        } else if b.is_uint() && self.is_scalar(&a) {
+            (left, right) = (self.number(Type::I32, 0, span), self.library_method("compare", binary.op, None, &[second, first]));
+        } else if !self.unify(&a, &b) {
+            if b.is_uint() && !a.is_uint() { self.mismatch(&b, &a, &binary.left) } else { self.mismatch(&a, &b, &binary.right) };
+            return self.excused(Type::BOOL);
+        }
+        let ty = self.ty(left);
+        let is_equality = matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_));
+        if matches!(binary.op, BinOp::Gt(_) | BinOp::Le(_)) {
+            (left, right) = (right, left);
+        }
+        let fact = if is_equality && !self.checker.program.contains(&ty, &|part| matches!(part, Type::Result(_))) {
+            self.define(Type::BOOL, Value::Equal(left, right), span)
+        } else if ty.is_uint() {
+            self.builtin("less", &ty, vec![left, right], span)
+        } else if ty == Type::BOOL || self.make_scalar(&ty) {
+            self.define(Type::BOOL, Value::Binary(BinaryOp::Less, left, right), span)
+        } else {
+            let problem = if is_equality { "cannot be compared; use `match`" } else if ty.is_field() { "has no order; compare `.value()`" } else { "has no order, only `==` and `!=`" };
+            self.error(binary.op, format!("`{}` {problem}", self.name(&ty)));
+            return self.excused(Type::BOOL);
+        };
+        let is_negated = matches!(binary.op, BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_));
+        if is_negated { self.define(Type::BOOL, Value::Unary(UnaryOp::Not, fact), span) } else { fact }
+    }
+}

@@ -1,0 +1,188 @@
+//! Computes constants. An initialiser is checked as a body is, and its IR is then run here.
+
+use std::collections::HashMap;
+
+use num_bigint::BigInt;
+use num_traits::{One, Signed, ToPrimitive, Zero};
+use syn::Expr;
+
+use super::{Checker, Scope, body};
+use crate::ir::{BinaryOp, Known, Local, LocalId, Root, Statement, Step, UnaryOp, Value};
+use crate::types::Type;
+
+const WHAT_IS_CONSTANT: &str = "this cannot be computed at compile time; a constant is made of literals, other constants, \
+                                arrays, structs, and `+ - * / % << >> & | ^` that do not fail";
+
+impl Checker<'_> {
+    /// `None` after an error.
+    pub fn known(&mut self, expression: &Expr, ty: &Type, scope: &Scope) -> Option<Known> {
+        let errors = self.diagnostics.count();
+        let (locals, statements, result) = body::check_initialiser(self, expression, ty, scope);
+        if self.diagnostics.count() > errors || locals.iter().any(|local| local.ty.mentions(&Type::is_excused)) {
+            return None;
+        }
+        let mut evaluator = Evaluator { checker: self, locals: &locals, values: HashMap::new(), met_error: false };
+        let value = evaluator.run(&statements).and_then(|()| evaluator.values.remove(&result));
+        if value.is_none() && !evaluator.met_error {
+            self.error(expression, WHAT_IS_CONSTANT);
+        }
+        value
+    }
+
+    /// A width, a lane count or a length, of any integer type.
+    pub fn size(&mut self, expression: &Expr, scope: &Scope) -> Option<u64> {
+        let size = match self.known(expression, &Type::Error, scope)? {
+            Known::Number(number) => number.to_u64(),
+            Known::Parts(_) => None,
+        };
+        if size.is_none() {
+            self.error(expression, "expected a whole number, 0 or more");
+        }
+        size
+    }
+}
+
+struct Evaluator<'a, 'b> {
+    checker: &'a Checker<'b>,
+    locals: &'a [Local],
+    values: HashMap<LocalId, Known>,
+    /// Whether it stopped at a constant whose error is already reported.
+    met_error: bool,
+}
+
+impl Evaluator<'_, '_> {
+    fn run(&mut self, statements: &[Statement]) -> Option<()> {
+        for statement in statements {
+            match statement {
+                Statement::Let(local, value) => {
+                    let known = self.value(value, &self.locals[*local].ty)?;
+                    self.values.insert(*local, known);
+                }
+                Statement::If(condition, yes, no) => self.run(if self.number(*condition)?.is_one() { yes } else { no })?,
+                Statement::Declare(_) => {}
+                Statement::Assign(place, value) if place.steps.is_empty() => {
+                    let Root::Local(local) = place.root else { return None };
+                    self.values.insert(local, self.values.get(value)?.clone());
+                }
+                _ => return None,
+            }
+        }
+        Some(())
+    }
+
+    fn number(&self, local: LocalId) -> Option<BigInt> {
+        if let Known::Number(number) = self.values.get(&local)? { Some(number.clone()) } else { None }
+    }
+
+    fn parts(&self, locals: &[LocalId]) -> Option<Known> {
+        locals.iter().map(|local| self.values.get(local).cloned()).collect::<Option<_>>().map(Known::Parts)
+    }
+
+    /// The lowest value of a type, and how many it has.
+    fn range(&self, ty: &Type) -> Option<(BigInt, BigInt)> {
+        match ty {
+            Type::Scalar(scalar) => Some((scalar.lowest(), BigInt::one() << scalar.bits())),
+            Type::Uint(descriptor) => Some((BigInt::ZERO, BigInt::one() << descriptor.bits)),
+            Type::Field(id, _) => Some((BigInt::ZERO, self.checker.program.fields[*id].modulus.clone().into())),
+            _ => None,
+        }
+    }
+
+    fn value(&mut self, value: &Value, ty: &Type) -> Option<Known> {
+        let number = match value {
+            Value::Literal(number) => number.clone(),
+            Value::Read(place) | Value::Length(place) => {
+                let mut known = match place.root {
+                    Root::Local(local) => self.values.get(&local)?,
+                    Root::Constant(id) => {
+                        let value = &self.checker.program.constants[id].value;
+                        self.met_error |= value.is_none();
+                        value.as_ref()?
+                    }
+                };
+                for step in &place.steps {
+                    let Known::Parts(parts) = known else { return None };
+                    known = parts.get(match step {
+                        Step::Part(position, _) => *position,
+                        Step::Index(index) => self.number(*index)?.to_usize()?,
+                    })?;
+                }
+                match (value, known) {
+                    (Value::Length(_), Known::Parts(parts)) => parts.len().into(),
+                    _ => return Some(known.clone()),
+                }
+            }
+            Value::Aggregate(parts) => return self.parts(parts),
+            Value::Unary(UnaryOp::Repeat, element) => {
+                let Type::Array(_, len) = ty else { return None };
+                return self.parts(&vec![*element; *len as usize]);
+            }
+            Value::Unary(UnaryOp::Cast, operand) => self.number(*operand)?,
+            Value::Unary(UnaryOp::Not, operand) => !self.number(*operand)?,
+            Value::Equal(a, b) => u8::from(self.values.get(a)? == self.values.get(b)?).into(),
+            Value::Binary(op, a, b) => {
+                let (a, b) = (self.number(*a)?, self.number(*b)?);
+                let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+                binary(*op, a, if is_shift { b % ty.integer()?.bits() } else { b })?
+            }
+            Value::Operation { row, operands, .. } if ["wide", "from_raw"].contains(&row.host) => return self.parts(operands),
+            Value::Operation { row, subject, operands, .. } => self.operation(row.host, subject, operands)?,
+            _ => return None,
+        };
+        let (lowest, count) = self.range(ty)?;
+        let offset = (number - &lowest) % &count;
+        Some(Known::Number(if offset.is_negative() { offset + count } else { offset } + lowest))
+    }
+
+    fn operation(&self, name: &str, subject: &Type, operands: &[LocalId]) -> Option<BigInt> {
+        let operand = |position: usize| self.number(*operands.get(position)?);
+        let op = match name.trim_start_matches("field_").trim_end_matches("_scalar") {
+            "zero" => return Some(BigInt::ZERO),
+            "one" => return Some(BigInt::one()),
+            "max_value" => return Some(-BigInt::one()),
+            "width" => return Some((self.range(subject)?.1.bits() - 1).into()),
+            "modulus" if subject.is_field() => return Some(self.range(subject)?.1),
+            "from" | "new" | "value" | "resize" => return operand(0),
+            "neg" | "wrapping_neg" => return Some(-operand(0)?),
+            "bit_not" => return Some(!operand(0)?),
+            "from_limbs" => {
+                let Known::Parts(limbs) = self.values.get(&operands[0])? else { return None };
+                let append = |high: BigInt, limb: &Known| if let Known::Number(limb) = limb { Some(high << 32 | limb) } else { None };
+                return limbs.iter().rev().try_fold(BigInt::ZERO, append);
+            }
+            "add" => BinaryOp::Add,
+            "sub" => BinaryOp::Sub,
+            "mul" | "mul_low" => BinaryOp::Mul,
+            "quotient" => BinaryOp::Div,
+            "modulo" => BinaryOp::Rem,
+            "shift_left" => BinaryOp::Shl,
+            "shift_right" => BinaryOp::Shr,
+            "bit_and" => BinaryOp::And,
+            "bit_or" => BinaryOp::Or,
+            "bit_xor" => BinaryOp::Xor,
+            _ => return None,
+        };
+        binary(op, operand(0)?, operand(1)?)
+    }
+}
+
+/// Exact, but that a shift stops past the widest descriptor.
+fn binary(op: BinaryOp, a: BigInt, b: BigInt) -> Option<BigInt> {
+    let shift = || b.to_u32().map(|shift| shift.min(limbfuse_core::descriptor::MAX_BITS));
+    Some(match op {
+        BinaryOp::Div | BinaryOp::Rem if b.is_zero() => return None,
+        BinaryOp::Add => a + b,
+        BinaryOp::Sub => a - b,
+        BinaryOp::Mul => a * b,
+        BinaryOp::Div => a / b,
+        BinaryOp::Rem => a % b,
+        BinaryOp::Shl => a << shift()?,
+        BinaryOp::Shr => a >> shift()?,
+        BinaryOp::And => a & b,
+        BinaryOp::Or => a | b,
+        BinaryOp::Xor => a ^ b,
+        BinaryOp::Less => u8::from(a < b).into(),
+        BinaryOp::Min => a.min(b),
+        BinaryOp::Max => a.max(b),
+    })
+}

@@ -1,0 +1,76 @@
+//! Spells types as the user does, and explains why two differ.
+
+use super::Checker;
+use crate::types::{Type, Wrapper};
+
+pub const FROM_OUTSIDE: &str = "; a block cannot see items outside it, so declare it in the block";
+
+impl Checker<'_> {
+    pub fn name(&self, ty: &Type) -> String {
+        let is_compound = !matches!(ty, Type::Scalar(_) | Type::Field(..) | Type::Error);
+        if let Some(alias) = self.program.aliases.iter().find(|alias| is_compound && alias.ty == *ty) {
+            return alias.header.name.to_string();
+        }
+        let children: Vec<String> = ty.children().iter().map(|child| self.name(child)).collect();
+        let inside = children.join(", ");
+        match ty {
+            Type::Error | Type::Unknown(_) => "_".to_owned(),
+            Type::Never => "!".to_owned(),
+            Type::Scalar(scalar) => scalar.name(),
+            Type::Uint(descriptor) => descriptor.to_string(),
+            Type::Wrapped(wrapper, _) => format!("{wrapper:?}<{inside}>"),
+            Type::Field(id, _) => self.program.fields[*id].header.name.to_string(),
+            Type::Generic(generic) => generic.name.to_string(),
+            Type::UintOf(_) => format!("{inside}::Uint"),
+            Type::Tuple(parts) => format!("({inside}{})", if parts.len() == 1 { "," } else { "" }),
+            Type::Array(_, len) => format!("[{inside}; {len}]"),
+            Type::Slice(_) => format!("[{inside}]"),
+            Type::Struct(id, _) if children.is_empty() => self.program.structs[*id].header.name.to_string(),
+            Type::Struct(id, _) => format!("{}<{inside}>", self.program.structs[*id].header.name),
+            Type::Result(_) => format!("Result<{inside}>"),
+            Type::ArithError => "ArithError".to_owned(),
+        }
+    }
+
+    /// What to write to get the expected type from the one found, after a semicolon; or nothing.
+    pub fn conversion_advice(&self, expected: &Type, found: &Type) -> String {
+        let (wanted, given) = (self.name(expected), self.name(found));
+        let advice = match (expected, found) {
+            (Type::Uint(to), Type::Uint(from)) if from.bits != to.bits => {
+                let method = if from.bits < to.bits { "widen" } else { "truncate" };
+                format!("the widths differ ({} and {} bits), so write `.{method}::<{wanted}>()`", to.bits, from.bits)
+            }
+            (Type::Uint(to), Type::Uint(from)) if from.mode != to.mode => {
+                format!("the modes differ (`{}` and `{}`), so give both one mode, or write `.widen::<{wanted}>()`", to.mode, from.mode)
+            }
+            (Type::Uint(to), Type::Uint(from)) => {
+                format!("the error policies differ (`{}` and `{}`), so give both one policy, or write `.widen::<{wanted}>()`", to.policy, from.policy)
+            }
+            _ if expected.is_uint() && found.is_uint() => format!("write `.widen::<{wanted}>()` or `.truncate::<{wanted}>()`"),
+            (_, Type::Result(value)) if **value == *expected => "add `?` or `.unwrap()`".to_owned(),
+            (Type::Result(value), _) if **value == *found || matches!(**value, Type::Unknown(_)) => "wrap it in `Ok(..)`".to_owned(),
+            (_, Type::Wrapped(Wrapper::Wide, _)) if expected.is_uint() => {
+                format!("a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<{wanted}>()`, or multiply with `mul_low`")
+            }
+            (_, Type::Wrapped(Wrapper::Mont, _)) if expected.is_uint() => "leave Montgomery form with `.from_montgomery(&m)`".to_owned(),
+            (_, Type::Wrapped(..)) if expected.is_uint() => "write `.modulus()`".to_owned(),
+            (Type::Wrapped(wrapper, _), _) if found.is_uint() => match wrapper {
+                Wrapper::Wide => format!("write `Wide::new(x, {given}::ZERO)`"),
+                Wrapper::Mont => "enter Montgomery form with `.to_montgomery(&m)`".to_owned(),
+                Wrapper::Barrett => "prepare it with `.setup_barrett()`".to_owned(),
+                Wrapper::MontgomeryModulus => "prepare it with `MontgomeryModulus::new(m)`".to_owned(),
+            },
+            (Type::Wrapped(to, expected), Type::Wrapped(from, found)) if to == from => {
+                format!("they are built on `{}` and `{}`", self.name(expected), self.name(found))
+            }
+            (_, Type::Scalar(_)) if expected.is_uint() || expected.is_field() => format!("write `{wanted}::from(..)`"),
+            _ if expected.is_field() && found.is_uint() => format!("write `{wanted}::new(..)`"),
+            _ if expected.is_uint() && found.is_field() => "write `.value()`".to_owned(),
+            (Type::Scalar(_), _) if *expected == Type::BOOL && (found.is_uint() || found.integer().is_some()) => "compare it, as in `x != 0`".to_owned(),
+            (Type::Scalar(_), Type::Scalar(_)) => format!("write `as {wanted}`"),
+            (Type::Scalar(_), _) if found.is_uint() => "write `.to_u32()` or `.to_u64()` for its low bits".to_owned(),
+            _ => return String::new(),
+        };
+        format!("; {advice}")
+    }
+}
