@@ -92,7 +92,8 @@ mod tests {
     #[test]
     fn codes_match_the_device_library() {
         let header = include_str!("../cuda/limbfuse/errors.cuh");
-        let device: Vec<_> = header.lines().filter_map(|line| line.trim().strip_prefix("X(")?.split(')').next()).collect();
+        let device: Vec<_> =
+            header.lines().filter_map(|line| line.trim().strip_prefix("X(")?.split(')').next()).collect();
         assert_eq!(device, ArithError::ALL.map(ArithError::name));
     }
 

@@ -85,7 +85,14 @@ impl Items {
             Item::Struct(item) => self.structs.push(item),
             Item::Const(item) => {
                 let (attributes, visibility, name) = (item.attrs, item.vis, item.ident);
-                self.constants.push(Constant { attributes, visibility, name, ty: *item.ty, value: *item.expr, owner: None });
+                self.constants.push(Constant {
+                    attributes,
+                    visibility,
+                    name,
+                    ty: *item.ty,
+                    value: *item.expr,
+                    owner: None,
+                });
             }
             Item::Fn(item) => {
                 let (attributes, visibility, signature) = (item.attrs, item.vis, item.sig);
@@ -97,8 +104,12 @@ impl Items {
             }
             Item::Trait(item) => diagnostics.on(item.trait_token, NO_TRAITS),
             Item::Enum(item) => diagnostics.on(item.enum_token, "kernels have no enums; use `u32` constants"),
-            Item::Static(item) => diagnostics.on(item.static_token, "kernels have no statics; use a `const`, or pass a `&T` parameter"),
-            other => diagnostics.on(other, "a block holds only `type`, `const`, `struct`, `impl`, `fn` and `#[kernel] fn`"),
+            Item::Static(item) => {
+                diagnostics.on(item.static_token, "kernels have no statics; use a `const`, or pass a `&T` parameter")
+            }
+            other => {
+                diagnostics.on(other, "a block holds only `type`, `const`, `struct`, `impl`, `fn` and `#[kernel] fn`")
+            }
         }
     }
 
@@ -119,7 +130,14 @@ impl Items {
                 }
                 ImplItem::Const(item) => {
                     let (attributes, visibility, name) = (item.attrs, item.vis, item.ident);
-                    self.constants.push(Constant { attributes, visibility, name, ty: item.ty, value: item.expr, owner });
+                    self.constants.push(Constant {
+                        attributes,
+                        visibility,
+                        name,
+                        ty: item.ty,
+                        value: item.expr,
+                        owner,
+                    });
                 }
                 other => diagnostics.on(other, "an `impl` block holds only `fn` and `const`"),
             }

@@ -62,7 +62,9 @@ pub enum Wrapper {
 
 impl Wrapper {
     pub fn named(name: &str) -> Option<Wrapper> {
-        [Self::Wide, Self::Mont, Self::Barrett, Self::MontgomeryModulus].into_iter().find(|wrapper| format!("{wrapper:?}") == name)
+        [Self::Wide, Self::Mont, Self::Barrett, Self::MontgomeryModulus]
+            .into_iter()
+            .find(|wrapper| format!("{wrapper:?}") == name)
     }
 
     /// Its fields in memory.
@@ -157,9 +159,11 @@ impl Type {
     /// The types that are written inside this one.
     pub fn children(&self) -> &[Type] {
         match self {
-            Type::Wrapped(_, inner) | Type::UintOf(inner) | Type::Array(inner, _) | Type::Slice(inner) | Type::Result(inner) => {
-                std::slice::from_ref(inner)
-            }
+            Type::Wrapped(_, inner)
+            | Type::UintOf(inner)
+            | Type::Array(inner, _)
+            | Type::Slice(inner)
+            | Type::Result(inner) => std::slice::from_ref(inner),
             Type::Tuple(children) | Type::Struct(_, children) => children,
             _ => &[],
         }

@@ -147,7 +147,9 @@ impl<T: Element + Pod> Buffer<T> {
 
     /// Hands the memory to cudarc, such as a `CudaSlice<u32>` of limbs. Nothing is copied.
     pub fn into_cuda_slice<S: Pod>(self) -> Result<CudaSlice<S>, Refused<Self>> {
-        const { assert!(size_of::<S>() > 0 && T::LAYOUT.0 % size_of::<S>() == 0, "an element must be a whole number of `S`") };
+        const {
+            assert!(size_of::<S>() > 0 && T::LAYOUT.0 % size_of::<S>() == 0, "an element must be a whole number of `S`")
+        };
         let len = self.len() * (T::LAYOUT.0 / size_of::<S>());
         if let Memory::Cuda(_, queue) = &self.storage.memory
             && let Err(error) = queue.wait()

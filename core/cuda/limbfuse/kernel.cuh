@@ -5,6 +5,8 @@
 
 namespace limbfuse::detail {
 
+namespace scalar {
+
 // Signed overflow is undefined in C++, so scalars wrap through u64. The compiler narrows them again.
 template <class T> LIMBFUSE_INLINE T wrapping_add(T a, T b) { return T(u64(a) + u64(b)); }
 template <class T> LIMBFUSE_INLINE T wrapping_sub(T a, T b) { return T(u64(a) - u64(b)); }
@@ -14,6 +16,21 @@ template <class T> LIMBFUSE_INLINE T wrapping_shr(T a, u32 shift) { return T(a >
 template <class T> LIMBFUSE_INLINE bool is_minus_one(T a) { return T(-1) < T(1) && a == T(-1); }
 template <class T> LIMBFUSE_INLINE T wrapping_div(T a, T b) { return is_minus_one(b) ? wrapping_sub(T(0), a) : T(a / b); }
 template <class T> LIMBFUSE_INLINE T wrapping_rem(T a, T b) { return is_minus_one(b) ? T(0) : T(a % b); }
+template <class T> LIMBFUSE_INLINE T min(T a, T b) { return b < a ? b : a; }
+template <class T> LIMBFUSE_INLINE T max(T a, T b) { return b < a ? a : b; }
+
+template <class T> constexpr u32 UNUSED_BITS = 64 - 8 * sizeof(T);
+template <class T> LIMBFUSE_INLINE u32 count_ones(T a) { return __popcll(u64(a) << UNUSED_BITS<T>); }
+template <class T> LIMBFUSE_INLINE u32 leading_zeros(T a) { return a ? __clzll(u64(a) << UNUSED_BITS<T>) : 8 * sizeof(T); }
+template <class T> LIMBFUSE_INLINE u32 trailing_zeros(T a) { return count_ones(T(~u64(a) & (u64(a) - 1))); }
+
+}  // namespace scalar
+
+template <class R> LIMBFUSE_INLINE R failure(const ArithError& error) {
+  R result = {};
+  part<0>(result) = error;
+  return result;
+}
 
 // One running instance: its index in the batch, and the failure that stopped it.
 struct Instance : Fault {
@@ -50,8 +67,8 @@ struct Launch {
 
 // The stored form of a failure has a zero value, whatever an operation left there.
 template <class T> LIMBFUSE_INLINE Result<T> settled(const Instance& instance, const Result<T>& result) {
-  if (instance.failed()) return make<Result<T>>(instance.error(), T{});
-  return result.code() == Ok ? result : make<Result<T>>(part<0>(result), T{});
+  if (instance.failed()) return failure<Result<T>>(instance.error());
+  return result.code() == Ok ? result : failure<Result<T>>(part<0>(result));
 }
 
 }  // namespace limbfuse::detail

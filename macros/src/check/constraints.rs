@@ -41,7 +41,9 @@ impl Checker<'_> {
             Rule::HalfOf(a, b) => Some(2 * bits(a)? == bits(b)?),
             Rule::SmallEnough(ty) if self.program.layout(ty).0 > MAX_LOCAL_BYTES => Some(false),
             // The layout counts a generic number as one limb, and it has at most 1024.
-            Rule::SmallEnough(ty) => (!ty.is_generic() || 1024 * self.program.layout(ty).0 <= MAX_LOCAL_BYTES).then_some(true),
+            Rule::SmallEnough(ty) => {
+                (!ty.is_generic() || 1024 * self.program.layout(ty).0 <= MAX_LOCAL_BYTES).then_some(true)
+            }
         }
     }
 

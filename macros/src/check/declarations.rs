@@ -59,10 +59,14 @@ impl Checker<'_> {
         if let Some(condition) = find_attribute(attributes, "cfg") {
             self.error(condition, NO_CFG);
         }
-        if let Some(layout) = find_attribute(attributes, "repr").filter(|layout| !layout.parse_args::<Ident>().is_ok_and(|name| name == "C")) {
+        if let Some(layout) = find_attribute(attributes, "repr")
+            .filter(|layout| !layout.parse_args::<Ident>().is_ok_and(|name| name == "C"))
+        {
             self.error(layout, "every struct is `#[repr(C)]`, so that it has one layout on the host and the device");
         }
-        let is_ours = |attribute: &Attribute| ["cfg", "repr", "kernel", "modulus", "inline"].iter().any(|name| attribute.path().is_ident(name));
+        let is_ours = |attribute: &Attribute| {
+            ["cfg", "repr", "kernel", "modulus", "inline"].iter().any(|name| attribute.path().is_ident(name))
+        };
         attributes.iter().filter(|attribute| !is_ours(attribute)).cloned().collect()
     }
 
@@ -110,7 +114,10 @@ impl Checker<'_> {
         }
         let header = self.header(&item.attrs, &item.vis, &item.ident);
         if fields.iter().map(|field| self.program.layout(&field.ty).0).sum::<u64>() > MAX_TYPE_BYTES {
-            self.error(&item.ident, format!("a struct holds at most {} MiB; pass a table, `&[T]`", MAX_TYPE_BYTES >> 20));
+            self.error(
+                &item.ident,
+                format!("a struct holds at most {} MiB; pass a table, `&[T]`", MAX_TYPE_BYTES >> 20),
+            );
             fields.iter_mut().for_each(|field| field.ty = Type::Error);
         }
         self.program.structs.push(Struct { header, generics: scope.generics, fields });
@@ -131,12 +138,19 @@ impl Checker<'_> {
 
     fn field_parts(&mut self, item: &ItemStruct) -> Option<(Descriptor, BigUint)> {
         let attribute = find_attribute(&item.attrs, "modulus")?;
-        let inner = item.fields.iter().next().filter(|field| field.ident.is_none() && item.fields.len() == 1 && item.generics.params.is_empty());
+        let inner = item
+            .fields
+            .iter()
+            .next()
+            .filter(|field| field.ident.is_none() && item.fields.len() == 1 && item.generics.params.is_empty());
         let (uint, descriptor) = match inner.map(|field| self.ty(&field.ty, &Scope::default())) {
             Some(Type::Uint(descriptor)) => (Type::Uint(descriptor), descriptor),
             Some(Type::Error) => return None,
             _ => {
-                self.error(&item.ident, format!("a field wraps one descriptor, as in `struct {}(Uint<256>);`", item.ident));
+                self.error(
+                    &item.ident,
+                    format!("a field wraps one descriptor, as in `struct {}(Uint<256>);`", item.ident),
+                );
                 return None;
             }
         };

@@ -1,6 +1,8 @@
 //! Checks `Uint<BITS, Mode, Policy>`.
 
-use limbfuse_core::descriptor::{Descriptor, LANE_COUNTS, LIMB_BITS, MAX_BITS, MAX_LANE_BITS, Mode, Policy, fewest_lanes};
+use limbfuse_core::descriptor::{
+    Descriptor, LANE_COUNTS, LIMB_BITS, MAX_BITS, MAX_LANE_BITS, Mode, Policy, fewest_lanes,
+};
 use syn::{Expr, GenericArgument, PathSegment};
 
 use super::resolve::{arguments_of, single_segment};
@@ -55,7 +57,10 @@ impl Checker<'_> {
         let problem = if bits == 0 || bits > MAX_BITS.into() {
             format!("a width is from {LIMB_BITS} to {MAX_BITS} bits, and this is {bits}")
         } else if !bits.is_multiple_of(LIMB_BITS.into()) {
-            format!("a width is a multiple of {LIMB_BITS} bits; write {} to hold {bits}", bits.next_multiple_of(LIMB_BITS.into()))
+            format!(
+                "a width is a multiple of {LIMB_BITS} bits; write {} to hold {bits}",
+                bits.next_multiple_of(LIMB_BITS.into())
+            )
         } else {
             return Some(bits as u32);
         };
@@ -64,7 +69,8 @@ impl Checker<'_> {
     }
 
     fn mode(&mut self, argument: &GenericArgument, scope: &Scope) -> Option<Mode> {
-        let (name, inner) = segment_of(argument).map(|segment| (segment.ident.to_string(), arguments_of(segment))).unwrap_or_default();
+        let (name, inner) =
+            segment_of(argument).map(|segment| (segment.ident.to_string(), arguments_of(segment))).unwrap_or_default();
         match (name.as_str(), inner.as_slice()) {
             ("Auto", []) => return Some(Mode::Auto),
             ("Thread", []) => return Some(Mode::Thread),
@@ -72,7 +78,9 @@ impl Checker<'_> {
                 lanes if LANE_COUNTS.map(u64::from).contains(&lanes) => return Some(Mode::Warp(lanes as u32)),
                 lanes => self.error(count, format!("a value has 1, 2, 4, 8, 16 or 32 lanes, not {lanes}")),
             },
-            _ if name.starts_with("OnError") => self.error(argument, format!("the mode comes before the policy; write `Auto, {name}`")),
+            _ if name.starts_with("OnError") => {
+                self.error(argument, format!("the mode comes before the policy; write `Auto, {name}`"))
+            }
             _ => self.error(argument, "the mode is `Auto`, `Thread` or `Warp<LANES>`"),
         };
         None
@@ -83,7 +91,10 @@ impl Checker<'_> {
         let found = Policy::ALL.into_iter().find(|policy| policy.to_string() == name);
         if found.is_none() {
             let nearest = suggestion(&name, Policy::ALL.map(|policy| policy.to_string()));
-            self.error(argument, format!("the policy is `OnErrorReport`, `OnErrorNone`, `OnErrorTrap` or `OnErrorPrintTrap`{nearest}"));
+            self.error(
+                argument,
+                format!("the policy is `OnErrorReport`, `OnErrorNone`, `OnErrorTrap` or `OnErrorPrintTrap`{nearest}"),
+            );
         }
         found
     }

@@ -58,7 +58,9 @@ impl Evaluator<'_, '_> {
                     let known = self.value(value, &self.locals[*local].ty)?;
                     self.values.insert(*local, known);
                 }
-                Statement::If(condition, yes, no) => self.run(if self.number(*condition)?.is_one() { yes } else { no })?,
+                Statement::If(condition, yes, no) => {
+                    self.run(if self.number(*condition)?.is_one() { yes } else { no })?
+                }
                 Statement::Declare(_) => {}
                 Statement::Assign(place, value) if place.steps.is_empty() => {
                     let Root::Local(local) = place.root else { return None };
@@ -125,7 +127,9 @@ impl Evaluator<'_, '_> {
                 let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
                 binary(*op, a, if is_shift { b % ty.integer()?.bits() } else { b })?
             }
-            Value::Operation { row, operands, .. } if ["wide", "from_raw"].contains(&row.host) => return self.parts(operands),
+            Value::Operation { row, operands, .. } if ["wide", "from_raw"].contains(&row.host) => {
+                return self.parts(operands);
+            }
             Value::Operation { row, subject, operands, .. } => self.operation(row.host, subject, operands)?,
             _ => return None,
         };
@@ -147,7 +151,9 @@ impl Evaluator<'_, '_> {
             "bit_not" => return Some(!operand(0)?),
             "from_limbs" => {
                 let Known::Parts(limbs) = self.values.get(&operands[0])? else { return None };
-                let append = |high: BigInt, limb: &Known| if let Known::Number(limb) = limb { Some(high << 32 | limb) } else { None };
+                let append = |high: BigInt, limb: &Known| {
+                    if let Known::Number(limb) = limb { Some(high << 32 | limb) } else { None }
+                };
                 return limbs.iter().rev().try_fold(BigInt::ZERO, append);
             }
             "add" => BinaryOp::Add,

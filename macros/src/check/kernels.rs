@@ -91,7 +91,8 @@ impl Checker<'_> {
         }
         let is_recursive = self.diagnostics.count() > errors;
         if self.program.sites.len() > MAX_SITES {
-            self.diagnostics.at(Span::call_site(), format!("a block has at most {MAX_SITES} operations that can fail; split it"));
+            self.diagnostics
+                .at(Span::call_site(), format!("a block has at most {MAX_SITES} operations that can fail; split it"));
         }
         for id in 0..self.program.functions.len() {
             if self.program.functions[id].is_kernel {
@@ -114,7 +115,10 @@ impl Checker<'_> {
         for (callee, span) in each_value(&function.body).into_iter().filter_map(call_of).collect::<Vec<_>>() {
             if callers.contains(&callee) {
                 let name = &self.program.functions[callee].header.name;
-                self.diagnostics.at(span, format!("this call makes `{name}` recursive, and kernels have no recursion; write a loop"));
+                self.diagnostics.at(
+                    span,
+                    format!("this call makes `{name}` recursive, and kernels have no recursion; write a loop"),
+                );
             } else {
                 callers.push(callee);
                 self.refuse_recursion(callers, finished);
@@ -127,7 +131,13 @@ impl Checker<'_> {
     fn analyse(&mut self, id: usize) -> Kernel {
         let program = &self.program;
         let generics = program.functions[id].generics.iter().cloned().map(Type::Generic).collect();
-        let mut walk = Walk { program, kernel: Kernel::default(), descriptors: Vec::new(), constraints: Vec::new(), visited: HashMap::new() };
+        let mut walk = Walk {
+            program,
+            kernel: Kernel::default(),
+            descriptors: Vec::new(),
+            constraints: Vec::new(),
+            visited: HashMap::new(),
+        };
         let sites = walk.visit(id, generics, None);
         let Walk { mut kernel, descriptors, constraints, .. } = walk;
         (kernel.product_sites, kernel.loop_sites) = sites;
@@ -141,18 +151,23 @@ impl Checker<'_> {
 
     /// The lane count that the explicit modes agree on.
     fn common_lanes(&mut self, used: &[(Type, Span)]) -> Option<u32> {
-        let concrete = |(ty, span): &(Type, Span)| if let Type::Uint(descriptor) = ty { Some((*descriptor, *span)) } else { None };
+        let concrete =
+            |(ty, span): &(Type, Span)| if let Type::Uint(descriptor) = ty { Some((*descriptor, *span)) } else { None };
         let used: Vec<(Descriptor, Span)> = used.iter().filter_map(concrete).collect();
         let (first, lanes) = used.iter().find_map(|(descriptor, _)| Some((*descriptor, descriptor.mode.lanes()?)))?;
         let fixed = format!("`{}` is `{}`", self.name(&Type::Uint(first)), first.mode);
         for (other, span) in used {
             let (name, mode, bits) = (self.name(&Type::Uint(other)), other.mode, other.bits);
             if mode.lanes().is_some_and(|own| own != lanes) {
-                let problem = format!("a kernel has one lane count, but `{name}` is `{mode}` and {fixed}; give both one mode, or make one `Auto`");
+                let problem = format!(
+                    "a kernel has one lane count, but `{name}` is `{mode}` and {fixed}; give both one mode, or make one `Auto`"
+                );
                 self.diagnostics.at(span, problem);
             } else if bits > lanes * MAX_LANE_BITS {
                 let fewest = fewest_lanes(bits);
-                let problem = format!("`{name}` needs at least {fewest} lanes, but {fixed}, which fixes the kernel's lanes; make that `Auto`");
+                let problem = format!(
+                    "`{name}` needs at least {fewest} lanes, but {fixed}, which fixes the kernel's lanes; make that `Auto`"
+                );
                 self.diagnostics.at(span, problem);
             }
         }

@@ -54,7 +54,13 @@ struct Checker<'a> {
 }
 
 pub fn program(items: &Items, diagnostics: &mut Diagnostics) -> Program {
-    let mut checker = Checker { items, diagnostics, program: Program::default(), type_names: HashMap::new(), progress: HashMap::new() };
+    let mut checker = Checker {
+        items,
+        diagnostics,
+        program: Program::default(),
+        type_names: HashMap::new(),
+        progress: HashMap::new(),
+    };
     checker.declare_all();
     for function in &items.functions {
         checker.declare_function(function);

@@ -41,18 +41,32 @@ impl Checker<'_> {
                 format!("the widths differ ({} and {} bits), so write `.{method}::<{wanted}>()`", to.bits, from.bits)
             }
             (Type::Uint(to), Type::Uint(from)) if from.mode != to.mode => {
-                format!("the modes differ (`{}` and `{}`), so give both one mode, or write `.widen::<{wanted}>()`", to.mode, from.mode)
+                format!(
+                    "the modes differ (`{}` and `{}`), so give both one mode, or write `.widen::<{wanted}>()`",
+                    to.mode, from.mode
+                )
             }
             (Type::Uint(to), Type::Uint(from)) => {
-                format!("the error policies differ (`{}` and `{}`), so give both one policy, or write `.widen::<{wanted}>()`", to.policy, from.policy)
+                format!(
+                    "the error policies differ (`{}` and `{}`), so give both one policy, or write `.widen::<{wanted}>()`",
+                    to.policy, from.policy
+                )
             }
-            _ if expected.is_uint() && found.is_uint() => format!("write `.widen::<{wanted}>()` or `.truncate::<{wanted}>()`"),
+            _ if expected.is_uint() && found.is_uint() => {
+                format!("write `.widen::<{wanted}>()` or `.truncate::<{wanted}>()`")
+            }
             (_, Type::Result(value)) if **value == *expected => "add `?` or `.unwrap()`".to_owned(),
-            (Type::Result(value), _) if **value == *found || matches!(**value, Type::Unknown(_)) => "wrap it in `Ok(..)`".to_owned(),
-            (_, Type::Wrapped(Wrapper::Wide, _)) if expected.is_uint() => {
-                format!("a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<{wanted}>()`, or multiply with `mul_low`")
+            (Type::Result(value), _) if **value == *found || matches!(**value, Type::Unknown(_)) => {
+                "wrap it in `Ok(..)`".to_owned()
             }
-            (_, Type::Wrapped(Wrapper::Mont, _)) if expected.is_uint() => "leave Montgomery form with `.from_montgomery(&m)`".to_owned(),
+            (_, Type::Wrapped(Wrapper::Wide, _)) if expected.is_uint() => {
+                format!(
+                    "a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<{wanted}>()`, or multiply with `mul_low`"
+                )
+            }
+            (_, Type::Wrapped(Wrapper::Mont, _)) if expected.is_uint() => {
+                "leave Montgomery form with `.from_montgomery(&m)`".to_owned()
+            }
             (_, Type::Wrapped(..)) if expected.is_uint() => "write `.modulus()`".to_owned(),
             (Type::Wrapped(wrapper, _), _) if found.is_uint() => match wrapper {
                 Wrapper::Wide => format!("write `Wide::new(x, {given}::ZERO)`"),
@@ -66,7 +80,9 @@ impl Checker<'_> {
             (_, Type::Scalar(_)) if expected.is_uint() || expected.is_field() => format!("write `{wanted}::from(..)`"),
             _ if expected.is_field() && found.is_uint() => format!("write `{wanted}::new(..)`"),
             _ if expected.is_uint() && found.is_field() => "write `.value()`".to_owned(),
-            (Type::Scalar(_), _) if *expected == Type::BOOL && (found.is_uint() || found.integer().is_some()) => "compare it, as in `x != 0`".to_owned(),
+            (Type::Scalar(_), _) if *expected == Type::BOOL && (found.is_uint() || found.integer().is_some()) => {
+                "compare it, as in `x != 0`".to_owned()
+            }
             (Type::Scalar(_), Type::Scalar(_)) => format!("write `as {wanted}`"),
             (Type::Scalar(_), _) if found.is_uint() => "write `.to_u32()` or `.to_u64()` for its low bits".to_owned(),
             _ => return String::new(),

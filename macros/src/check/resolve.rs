@@ -55,10 +55,12 @@ impl Checker<'_> {
         match unwrapped(ty) {
             syn::Type::Path(path) if path.qself.is_none() => match segments_of(&path.path)[..] {
                 [segment] => self.named_type(segment, scope),
-                [field, member] if member.ident == "Uint" && self.names_type(&field.ident, scope) => match self.named_type(field, scope) {
-                    field if field.is_field() || field == Type::Error => field.uint().unwrap_or(Type::Error),
-                    _ => self.error(member, "only a field has a `Uint` type"),
-                },
+                [field, member] if member.ident == "Uint" && self.names_type(&field.ident, scope) => {
+                    match self.named_type(field, scope) {
+                        field if field.is_field() || field == Type::Error => field.uint().unwrap_or(Type::Error),
+                        _ => self.error(member, "only a field has a `Uint` type"),
+                    }
+                }
                 _ => self.error(path, format!("cannot find this type{FROM_OUTSIDE}")),
             },
             syn::Type::Tuple(tuple) if tuple.elems.len() > MAX_TUPLE_LEN => {
@@ -69,7 +71,9 @@ impl Checker<'_> {
                 let element = self.ty(&array.elem, scope);
                 self.size(&array.len, scope).map_or(Type::Error, |len| self.array_type(element, len, ty))
             }
-            syn::Type::Reference(_) => self.error(ty, "only a parameter or a `let` can be a reference; every value is `Copy`, so drop the `&`"),
+            syn::Type::Reference(_) => {
+                self.error(ty, "only a parameter or a `let` can be a reference; every value is `Copy`, so drop the `&`")
+            }
             syn::Type::Slice(_) => self.error(ty, "a table is a parameter of type `&[T]`; an array is `[T; N]`"),
             syn::Type::Infer(_) => self.error(ty, "write this type out, or leave out the whole annotation"),
             _ => self.error(ty, "kernels have no such type"),
@@ -131,7 +135,11 @@ impl Checker<'_> {
             }
             (None, None) => return self.library_type(segment, &arguments),
         };
-        if arguments.len() == wanted { ty } else { self.error(segment, format!("`{name}` takes {}", counted(wanted, "type argument"))) }
+        if arguments.len() == wanted {
+            ty
+        } else {
+            self.error(segment, format!("`{name}` takes {}", counted(wanted, "type argument")))
+        }
     }
 
     fn library_type(&mut self, segment: &PathSegment, arguments: &[Type]) -> Type {
@@ -145,13 +153,20 @@ impl Checker<'_> {
             (_, Some(_), ..) => format!("`{name}` takes one descriptor, as in `{name}<Uint<256>>`"),
             ("ArithError", .., []) => return Type::ArithError,
             ("Result", .., [value] | [value, Type::ArithError]) => return Type::Result(Box::new(value.clone())),
-            ("Result", ..) => "write `Result<T>`; the error is always an `ArithError`, and `ArithError::User(code)` is yours".to_owned(),
+            ("Result", ..) => {
+                "write `Result<T>`; the error is always an `ArithError`, and `ArithError::User(code)` is yours"
+                    .to_owned()
+            }
             ("f32" | "f64", ..) => "kernels have no floats".to_owned(),
             ("u16" | "u128" | "i8" | "i16" | "i128" | "isize" | "char", ..) => {
-                format!("kernels have no `{name}`; the scalars are `bool`, `u8`, `u32`, `u64`, `usize`, `i32` and `i64`")
+                format!(
+                    "kernels have no `{name}`; the scalars are `bool`, `u8`, `u32`, `u64`, `usize`, `i32` and `i64`"
+                )
             }
             ("Option", ..) => "kernels have no `Option`; use `Result<T>`, or a tuple with a `bool`".to_owned(),
-            ("Vec" | "Box" | "String", ..) => format!("kernels have no `{name}`; use an array `[T; N]`, or a table `&[T]`"),
+            ("Vec" | "Box" | "String", ..) => {
+                format!("kernels have no `{name}`; use an array `[T; N]`, or a table `&[T]`")
+            }
             _ => {
                 let nearest = suggestion(&name, self.type_names.keys().map(String::as_str).chain(LIBRARY_TYPES));
                 format!("cannot find the type `{name}`{}", if nearest.is_empty() { FROM_OUTSIDE } else { &nearest })
@@ -165,9 +180,10 @@ impl Checker<'_> {
         let (name, given) = (&generic.name, self.name(&argument));
         match (generic.bound, &argument) {
             (_, Type::Error) => argument,
-            (Bound::Unsigned, Type::Uint(descriptor)) if descriptor.mode != Mode::Auto => {
-                self.error(at, format!("`{name}: Unsigned` takes only `Auto` descriptors, and `{given}` is `{}`", descriptor.mode))
-            }
+            (Bound::Unsigned, Type::Uint(descriptor)) if descriptor.mode != Mode::Auto => self.error(
+                at,
+                format!("`{name}: Unsigned` takes only `Auto` descriptors, and `{given}` is `{}`", descriptor.mode),
+            ),
             (Bound::Unsigned, Type::Uint(_) | Type::Generic(Generic { bound: Bound::Unsigned, .. })) => argument,
             (Bound::Field, _) if argument.is_field() => argument,
             (bound, _) => self.error(at, format!("`{name}` must be `{bound:?}`, and `{given}` is not")),
@@ -192,7 +208,10 @@ impl Checker<'_> {
                 continue;
             }
             if written.trim_start_matches("limbfuse :: ") != format!("{bound:?}") && generics.where_clause.is_none() {
-                self.error(parameter, format!("write `{0}: Unsigned` or `{0}: Field`; kernels have no other bounds", parameter.ident));
+                self.error(
+                    parameter,
+                    format!("write `{0}: Unsigned` or `{0}: Field`; kernels have no other bounds", parameter.ident),
+                );
             }
             scope.generics.push(Generic { index: scope.generics.len(), name: parameter.ident.clone(), bound });
         }

@@ -24,7 +24,10 @@ impl Checker<'_> {
             self.add_generics(&owner.generics, &mut scope);
             scope.self_type = Some(match self.ty(&owner.ty, &scope) {
                 ty @ (Type::Struct(..) | Type::Field(..) | Type::Error) => ty,
-                _ => self.error(&owner.ty, "only a struct or a field of this block can have an `impl`; write a helper function"),
+                _ => self.error(
+                    &owner.ty,
+                    "only a struct or a field of this block can have an `impl`; write a helper function",
+                ),
             });
         }
         scope
@@ -41,7 +44,8 @@ impl Checker<'_> {
             is_kernel = false;
         }
         let inputs = signature.inputs.iter().enumerate();
-        let parameters: Vec<Parameter> = inputs.map(|(position, input)| self.parameter(position, input, &scope, is_kernel)).collect();
+        let parameters: Vec<Parameter> =
+            inputs.map(|(position, input)| self.parameter(position, input, &scope, is_kernel)).collect();
         let mut result = Type::UNIT;
         if let syn::ReturnType::Type(_, written) = &signature.output {
             result = self.ty(written, &scope);
@@ -58,7 +62,8 @@ impl Checker<'_> {
             parameters,
             has_receiver: signature.receiver().is_some(),
             result,
-            never_inline: find_attribute(&item.attributes, "inline").is_some_and(|inline| inline.parse_args::<Ident>().is_ok_and(|how| how == "never")),
+            never_inline: find_attribute(&item.attributes, "inline")
+                .is_some_and(|inline| inline.parse_args::<Ident>().is_ok_and(|how| how == "never")),
             is_kernel,
             is_unsafe: signature.unsafety.is_some(),
             locals: Vec::new(),
@@ -95,7 +100,9 @@ impl Checker<'_> {
             },
         };
         let (reference, mut ty) = match input {
-            FnArg::Receiver(receiver) if scope.self_type.is_none() => (Reference::None, self.error(receiver, "`self` needs an `impl` block")),
+            FnArg::Receiver(receiver) if scope.self_type.is_none() => {
+                (Reference::None, self.error(receiver, "`self` needs an `impl` block"))
+            }
             _ => self.referenced_type(written, scope),
         };
         if is_kernel {
@@ -130,14 +137,17 @@ impl Checker<'_> {
         let constants = self.program.constants.iter().map(|constant| (constant.owner.as_ref(), &constant.header.name));
         let all: Vec<(Option<&Type>, &Ident)> = constants.chain(functions).collect();
         for (index, &(owner, name)) in all.iter().enumerate() {
-            if owner != Some(&Type::Error) && all[..index].iter().any(|earlier| same_owner(earlier.0, owner) && earlier.1 == name) {
+            if owner != Some(&Type::Error)
+                && all[..index].iter().any(|earlier| same_owner(earlier.0, owner) && earlier.1 == name)
+            {
                 self.diagnostics.on(name, format!("`{name}` is declared twice"));
             }
         }
         for kernel in self.program.functions.iter().filter(|function| function.is_kernel) {
             let name = &kernel.header.name;
             if self.type_names.contains_key(&name.to_string()) {
-                self.diagnostics.on(name, format!("`{name}` is already a type, and a kernel becomes a struct of its own name"));
+                self.diagnostics
+                    .on(name, format!("`{name}` is already a type, and a kernel becomes a struct of its own name"));
             }
         }
     }

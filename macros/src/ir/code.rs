@@ -153,7 +153,9 @@ impl Statement {
         for statement in statements {
             match statement {
                 Statement::Let(local, value) => visit(*local, value),
-                Statement::If(_, yes, no) => [yes, no].into_iter().for_each(|branch| Statement::values_mut(branch, visit)),
+                Statement::If(_, yes, no) => {
+                    [yes, no].into_iter().for_each(|branch| Statement::values_mut(branch, visit))
+                }
                 Statement::Loop(body) | Statement::Block(_, body) => Statement::values_mut(body, visit),
                 _ => {}
             }

@@ -15,7 +15,9 @@ impl Program {
     pub fn parts(&self, ty: &Type) -> Vec<Type> {
         match ty {
             Type::Tuple(parts) => parts.clone(),
-            Type::Struct(id, generics) => self.structs[*id].fields.iter().map(|field| field.ty.substituted(generics)).collect(),
+            Type::Struct(id, generics) => {
+                self.structs[*id].fields.iter().map(|field| field.ty.substituted(generics)).collect()
+            }
             Type::Wrapped(wrapper, uint) => wrapper.parts(uint),
             Type::Result(value) => vec![Type::ArithError, (**value).clone()],
             Type::ArithError => vec![Type::U32, Type::U32],
@@ -85,7 +87,8 @@ impl Program {
 
     /// The type of each of a known value's parts.
     pub fn typed_parts<'a>(&self, ty: &Type, parts: &'a [Known]) -> Vec<(Type, &'a Known)> {
-        let types = if let Type::Array(element, _) = ty { vec![(**element).clone(); parts.len()] } else { self.parts(ty) };
+        let types =
+            if let Type::Array(element, _) = ty { vec![(**element).clone(); parts.len()] } else { self.parts(ty) };
         types.into_iter().zip(parts).collect()
     }
 

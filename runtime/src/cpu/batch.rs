@@ -78,7 +78,11 @@ impl Batch<'_> {
     }
 
     /// The same on one core, for a kernel that scatters.
-    pub fn in_order<R>(&mut self, mut instance: impl FnMut(usize, usize) -> Outcome<R>, keep: impl Fn(&mut Self, usize, R)) {
+    pub fn in_order<R>(
+        &mut self,
+        mut instance: impl FnMut(usize, usize) -> Outcome<R>,
+        keep: impl Fn(&mut Self, usize, R),
+    ) {
         for position in 0..self.count {
             self.settle(position, instance(position, self.first + position), &keep);
         }

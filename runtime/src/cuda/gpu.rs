@@ -42,7 +42,9 @@ fn count_gpus() -> Result<usize, Error> {
     let status = unsafe { sys::cuDriverGetVersion(&mut version) };
     if status == CUresult::CUDA_SUCCESS && version < OLDEST_DRIVER {
         let (major, minor) = (version / 1000, version % 1000 / 10);
-        return Err(Error::Unsupported(format!("the NVIDIA driver is for CUDA {major}.{minor}; limbfuse needs 12.0 or later")));
+        return Err(Error::Unsupported(format!(
+            "the NVIDIA driver is for CUDA {major}.{minor}; limbfuse needs 12.0 or later"
+        )));
     }
     match result::init().and_then(|()| result::device::get_count()) {
         Ok(count) if count > 0 => Ok(count as usize),
@@ -81,7 +83,9 @@ impl Queue {
         let (major, minor) = context.compute_capability().map_err(driver_error)?;
         let architecture = (10 * major + minor) as u32;
         if architecture < OLDEST_ARCHITECTURE {
-            return Err(Error::Unsupported(format!("{name} is sm_{architecture}; limbfuse needs sm_{OLDEST_ARCHITECTURE} or later")));
+            return Err(Error::Unsupported(format!(
+                "{name} is sm_{architecture}; limbfuse needs sm_{OLDEST_ARCHITECTURE} or later"
+            )));
         }
         let gpu = Gpu { context, name, architecture, modules: Modules::default(), copy_slots: Pool::default() };
         Ok(Arc::new(Queue { gpu: Arc::new(gpu), stream, launch_slots: Pool::default() }))

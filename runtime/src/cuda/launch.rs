@@ -68,9 +68,13 @@ impl Queue {
         let blocks = count.div_ceil(per_block);
         if blocks > MOST_BLOCKS || first + count > MOST_INSTANCES {
             let most = MOST_BLOCKS * per_block;
-            return Err(Error::InvalidArgument(format!("{count} instances are too many; one run of this kernel takes {most}")));
+            return Err(Error::InvalidArgument(format!(
+                "{count} instances are too many; one run of this kernel takes {most}"
+            )));
         }
-        let room = |operand: &Operand<'_>| if let Operand::Shared(_, size) = operand { size.next_multiple_of(SHARED_ALIGNMENT) } else { 0 };
+        let room = |operand: &Operand<'_>| {
+            if let Operand::Shared(_, size) = operand { size.next_multiple_of(SHARED_ALIGNMENT) } else { 0 }
+        };
         let shared_bytes: usize = operands.iter().map(room).sum();
         let pooled = self.launch_slots.take(|slot| slot.capacity >= shared_bytes);
         let mut slot = pooled.map_or_else(|| LaunchSlot::new(self, shared_bytes), Ok)?;
@@ -102,8 +106,17 @@ impl Queue {
             std::mem::swap(&mut slot.encoded, &mut slot.uploaded);
         }
         // SAFETY: the caller vouches for the operands, and `InFlight` keeps the slot and the module until the end.
-        unsafe { result::launch_kernel(module.function, (blocks as u32, 1, 1), (shape.block_size, 1, 1), 0, stream, &mut pointers) }
-            .map_err(driver_error)?;
+        unsafe {
+            result::launch_kernel(
+                module.function,
+                (blocks as u32, 1, 1),
+                (shape.block_size, 1, 1),
+                0,
+                stream,
+                &mut pointers,
+            )
+        }
+        .map_err(driver_error)?;
         Ok(InFlight { queue: self.clone(), slot: Some(slot), _module: module.clone() })
     }
 }
@@ -117,13 +130,18 @@ impl InFlight {
         if slot.any_failed.bytes()[0] != 0 {
             let mut report: [u64; 3] = [0; 3];
             // SAFETY: the scratch starts with the report, and the wait ends the copy before `report` is read.
-            let copy = unsafe { result::memcpy_dtoh_async(&mut report, slot.scratch.address, self.queue.stream.cu_stream()) };
+            let copy =
+                unsafe { result::memcpy_dtoh_async(&mut report, slot.scratch.address, self.queue.stream.cu_stream()) };
             self.queue.wait().and(copy.map_err(driver_error))?;
             slot.scratch.fill(&self.queue, 0xff, REPORT_BYTES)?;
             slot.any_failed.bytes().fill(0);
             let payload = u32::from(report[1] as u16) | u32::from(report[2] as u16) << 16;
-            let error = ArithError::decode(u32::from(report[0] as u8), payload).ok_or(Error::InvalidElement("ArithError"))?;
-            failure = Some(((report[0] >> 24) as usize, Fault { error, site: u32::from((report[0] >> 8) as u16), traps: false }));
+            let error =
+                ArithError::decode(u32::from(report[0] as u8), payload).ok_or(Error::InvalidElement("ArithError"))?;
+            failure = Some((
+                (report[0] >> 24) as usize,
+                Fault { error, site: u32::from((report[0] >> 8) as u16), traps: false },
+            ));
         }
         self.queue.launch_slots.give_back(slot);
         Ok(failure)

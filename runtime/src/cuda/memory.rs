@@ -12,7 +12,11 @@ use crate::{Error, Refused};
 const ALIGNMENT: u64 = 16;
 
 fn allocation_error(error: DriverError, bytes: usize) -> Error {
-    if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY { Error::OutOfMemory { bytes: bytes as u128 } } else { driver_error(error) }
+    if error.0 == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+        Error::OutOfMemory { bytes: bytes as u128 }
+    } else {
+        driver_error(error)
+    }
 }
 
 /// Freed in the order of its queue's stream.
@@ -25,7 +29,8 @@ impl DeviceMemory {
     /// Its bytes are unspecified, but the host reads them only as plain data or through a check.
     pub fn allocate(queue: &Queue, bytes: usize) -> Result<DeviceMemory, Error> {
         // SAFETY: any bytes are valid `u8`s.
-        let slice = unsafe { queue.stream.alloc::<u8>(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes))?;
+        let slice =
+            unsafe { queue.stream.alloc::<u8>(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes))?;
         let address = slice.device_ptr(&queue.stream).0;
         Ok(DeviceMemory { slice, address })
     }

@@ -25,9 +25,9 @@ pub(crate) fn driver_error(error: DriverError) -> Error {
     let name = format!("{:?}", error.0);
     match error.0 {
         CUresult::CUDA_ERROR_LAUNCH_FAILED | CUresult::CUDA_ERROR_ILLEGAL_INSTRUCTION => Error::Trapped(name),
-        CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION | CUresult::CUDA_ERROR_INVALID_IMAGE => {
-            Error::Unsupported(format!("the driver refused NVRTC's output ({name}); use an NVRTC no newer than the driver"))
-        }
+        CUresult::CUDA_ERROR_UNSUPPORTED_PTX_VERSION | CUresult::CUDA_ERROR_INVALID_IMAGE => Error::Unsupported(
+            format!("the driver refused NVRTC's output ({name}); use an NVRTC no newer than the driver"),
+        ),
         _ => Error::Driver(name),
     }
 }

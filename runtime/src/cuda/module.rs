@@ -51,7 +51,8 @@ impl Module {
             let mut module = Module { context: context.clone(), handle, function, registers: 0, spill_bytes };
             module.function = result::module::get_function(handle, c"limbfuse_kernel".into()).map_err(driver_error)?;
             let attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS;
-            module.registers = result::function::get_function_attribute(module.function, attribute).map_err(driver_error)? as u32;
+            module.registers =
+                result::function::get_function_attribute(module.function, attribute).map_err(driver_error)? as u32;
             Ok(module)
         }
     }

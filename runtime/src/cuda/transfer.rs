@@ -52,7 +52,8 @@ impl Queue {
         self.wait()?;
         let start = memory.address;
         values.par_chunks(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
+            let (address, bytes) =
+                (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 encode_all(piece, staged);
@@ -68,7 +69,8 @@ impl Queue {
         self.wait()?;
         let start = memory.address;
         values.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
+            let (address, bytes) =
+                (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.

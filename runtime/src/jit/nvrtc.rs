@@ -45,7 +45,8 @@ fn candidates() -> Vec<PathBuf> {
         Some(file) => return vec![file],
         None => {
             let roots = [variable("CUDA_HOME"), variable("CUDA_PATH"), Some("/usr/local/cuda".into())];
-            folders.extend(roots.iter().flatten().flat_map(|root| ["lib64", "lib", "bin"].map(|below| root.join(below))));
+            folders
+                .extend(roots.iter().flatten().flat_map(|root| ["lib64", "lib", "bin"].map(|below| root.join(below))));
         }
     }
     folders.iter().flat_map(|folder| FILE_NAMES.iter().map(|name| folder.join(name))).collect()

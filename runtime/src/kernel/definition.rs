@@ -40,7 +40,8 @@ pub struct Definition {
 
 impl Definition {
     pub(super) fn source_for(&self, shape: Shape) -> String {
-        let mut source = format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
+        let mut source =
+            format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
         for (index, generic) in self.generics.iter().enumerate() {
             writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();
         }

@@ -66,7 +66,8 @@ impl Kernel {
 
     fn with_shape(definition: Arc<Definition>, device: &Device, shape: Shape) -> Result<Kernel, Error> {
         let start = Instant::now();
-        let compile = |queue: &Arc<crate::cuda::Queue>| queue.gpu.module(definition.name, &definition.source_for(shape));
+        let compile =
+            |queue: &Arc<crate::cuda::Queue>| queue.gpu.module(definition.name, &definition.source_for(shape));
         let loaded = device.queue.as_ref().map(compile).transpose()?;
         let mut info = KernelInfo::new(shape, start);
         if let Some((module, cached)) = &loaded {
@@ -80,12 +81,19 @@ impl Kernel {
         let start = Instant::now();
         let digits = architecture.trim().to_lowercase().trim_start_matches("sm").replace(['_', '.'], "");
         let Some(number) = digits.parse().ok().filter(|number| (OLDEST_ARCHITECTURE..1000).contains(number)) else {
-            let reason = format!("{architecture:?} is not an architecture; write one such as `sm_90`, from sm_{OLDEST_ARCHITECTURE} up");
+            let reason = format!(
+                "{architecture:?} is not an architecture; write one such as `sm_90`, from sm_{OLDEST_ARCHITECTURE} up"
+            );
             return Err(Error::InvalidArgument(reason));
         };
         let shape = options.shape_for(&definition)?;
         let (image, cached) = Job::new(definition.name, &definition.source_for(shape), number)?.image()?;
-        Ok(KernelInfo { registers: image.registers(), spill_bytes: image.spill_bytes(), cached, ..KernelInfo::new(shape, start) })
+        Ok(KernelInfo {
+            registers: image.registers(),
+            spill_bytes: image.spill_bytes(),
+            cached,
+            ..KernelInfo::new(shape, start)
+        })
     }
 
     /// How it was compiled.

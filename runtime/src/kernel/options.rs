@@ -78,7 +78,8 @@ impl LoadOptions {
     }
 
     fn automatic_lanes(self, widest: u32, kernel: &Definition) -> u32 {
-        let lanes_for = |bits: u32, limbs_a_lane: u32| bits.div_ceil(LIMB_BITS * limbs_a_lane).next_power_of_two().min(32);
+        let lanes_for =
+            |bits: u32, limbs_a_lane: u32| bits.div_ceil(LIMB_BITS * limbs_a_lane).next_power_of_two().min(32);
         let Some(busiest) = kernel.busy_widths.iter().copied().max() else {
             return lanes_for(widest, STREAMING_LIMBS);
         };

@@ -46,7 +46,8 @@ impl Kernel {
     /// The number of instances: `given` for a kernel that takes its count, or else that of the arguments.
     pub fn count(&self, given: Option<usize>, arguments: &[Argument<'_>]) -> Result<usize, Error> {
         let per_instance = arguments.iter().filter(|argument| argument.is_per_instance());
-        let mut lengths = given.map(|count| ("count", count)).into_iter().chain(per_instance.map(|each| (each.name, each.len)));
+        let mut lengths =
+            given.map(|count| ("count", count)).into_iter().chain(per_instance.map(|each| (each.name, each.len)));
         let (first, first_len) = lengths.next().unwrap_or_default();
         match lengths.find(|&(_, len)| len != first_len) {
             Some((second, second_len)) => Err(Error::LengthMismatch { first, first_len, second, second_len }),
@@ -89,7 +90,12 @@ impl Kernel {
 
     /// # Safety
     /// As for `run`. Each per-instance argument has `count` elements, and all memory is in this device's context.
-    pub(super) unsafe fn run_part(&self, first: usize, count: usize, arguments: &mut [Argument<'_>]) -> Result<(), Error> {
+    pub(super) unsafe fn run_part(
+        &self,
+        first: usize,
+        count: usize,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         let outcome = unsafe { self.start(first, count, arguments) }?.wait();
         if matches!(outcome, Ok(()) | Err(Error::Arithmetic { .. })) {
@@ -147,7 +153,11 @@ impl Argument<'_> {
             return Some(Operand::Shared(value, self.element_size));
         }
         let Memory::Cuda(memory, _) = &self.storage()?.memory else { return None };
-        Some(if self.role == Role::Table { Operand::Table(memory.address, self.len) } else { Operand::Batch(memory.address) })
+        Some(if self.role == Role::Table {
+            Operand::Table(memory.address, self.len)
+        } else {
+            Operand::Batch(memory.address)
+        })
     }
 
     fn host_bytes(&mut self) -> Option<Bytes<'_>> {

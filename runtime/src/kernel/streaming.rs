@@ -80,8 +80,14 @@ impl Work<'_> {
 impl Kernel {
     /// # Safety
     /// As for `run`. Every argument is in the host's memory, and none scatters.
-    pub unsafe fn run_streamed(&self, options: &Streaming<'_>, count: usize, arguments: &mut [Argument<'_>]) -> Result<(), Error> {
-        let instance_bytes: usize = arguments.iter().filter(|each| each.is_per_instance()).map(|each| each.element_size).sum();
+    pub unsafe fn run_streamed(
+        &self,
+        options: &Streaming<'_>,
+        count: usize,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<(), Error> {
+        let instance_bytes: usize =
+            arguments.iter().filter(|each| each.is_per_instance()).map(|each| each.element_size).sum();
         let chunk_size = options.chunk_size.unwrap_or(DEFAULT_CHUNK_BYTES.div_ceil(instance_bytes.max(1)));
         if chunk_size == 0 {
             return Err(Error::InvalidArgument("a chunk needs at least one instance".to_owned()));
@@ -96,14 +102,18 @@ impl Kernel {
             };
             tables.push(arguments.iter().map(upload).collect::<Result<_, Error>>()?);
             for _ in 0..if device.is_gpu() { WORKERS_PER_GPU } else { 1 } {
-                workers.push((Kernel::with_shape(self.definition.clone(), &device.with_new_stream()?, self.shape)?, number));
+                workers.push((
+                    Kernel::with_shape(self.definition.clone(), &device.with_new_stream()?, self.shape)?,
+                    number,
+                ));
             }
         }
 
         let mut templates = Vec::new();
         let mut pieces = Vec::new();
         for argument in arguments {
-            let (value, per_instance) = (if let Data::Value(value) = argument.data { Some(value) } else { None }, argument.is_per_instance());
+            let (value, per_instance) =
+                (if let Data::Value(value) = argument.data { Some(value) } else { None }, argument.is_per_instance());
             templates.push((argument.name, argument.role, argument.len, argument.element_size, value));
             if let (Data::Host(slice, _), true) = (&mut argument.data, per_instance) {
                 pieces.push(slice.pieces(chunk_size));
@@ -124,7 +134,8 @@ impl Kernel {
                 let mut taken = taken.into_iter();
                 let mut chunk = Vec::new();
                 for (&(name, role, whole_len, element_size, value), table) in templates.iter().zip(tables) {
-                    let unsplit = value.map(Data::Value).or(table.as_ref().map(Data::Stored)).map(|data| (data, whole_len));
+                    let unsplit =
+                        value.map(Data::Value).or(table.as_ref().map(Data::Stored)).map(|data| (data, whole_len));
                     let part = unsplit.or_else(|| Some((Data::Host(taken.next()?, None), len)));
                     chunk.extend(part.map(|(data, len)| Argument { name, role, len, element_size, data }));
                 }

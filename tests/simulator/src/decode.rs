@@ -142,9 +142,11 @@ impl<'text> Reader<'text> {
         let (mnemonic, operands) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
         let operands = split_operands(operands);
         let types: Vec<Type> = mnemonic.split('.').filter_map(Type::parse).collect();
-        let words: Vec<&str> = mnemonic.split('.').filter(|word| Type::parse(word).is_none() && *word != "uni").collect();
+        let words: Vec<&str> =
+            mnemonic.split('.').filter(|word| Type::parse(word).is_none() && *word != "uni").collect();
         let ty = types.first().copied().unwrap_or(WORD);
-        let shape = Instruction { op: Op::Trap, ty, guard, guard_wants, target: SINK, sources: [ZERO; 4], immediate: 0 };
+        let shape =
+            Instruction { op: Op::Trap, ty, guard, guard_wants, target: SINK, sources: [ZERO; 4], immediate: 0 };
         match words.as_slice() {
             ["trap"] => self.emit(shape, Op::Trap, SINK, &[]),
             ["ret"] => self.emit(shape, Op::Return, SINK, &[]),
@@ -166,7 +168,8 @@ impl<'text> Reader<'text> {
             }
             ["mov"] if text.contains('{') => self.pack(shape, &operands),
             ["neg"] | ["cvta", "shared"] | ["cvta", "to", "shared"] => {
-                let (target, value, base) = (self.slot(operands[0]), self.slot(operands[1]), self.constant(SHARED_BASE));
+                let (target, value, base) =
+                    (self.slot(operands[0]), self.slot(operands[1]), self.constant(SHARED_BASE));
                 match words.len() {
                     1 => self.emit(shape, Op::Sub, target, &[ZERO, value]),
                     2 => self.emit(shape, Op::Add, target, &[value, base]),

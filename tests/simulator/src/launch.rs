@@ -6,7 +6,13 @@ use crate::module::{FIRST_SPECIAL, Function, Module};
 use crate::thread::{Halt, State, Thread};
 use crate::warp::{awaited, try_release};
 
-pub fn launch(module: &Module, kernel: &Function, blocks: u32, block_size: u32, arguments: &[&[u8]]) -> Result<(), Halt> {
+pub fn launch(
+    module: &Module,
+    kernel: &Function,
+    blocks: u32,
+    block_size: u32,
+    arguments: &[&[u8]],
+) -> Result<(), Halt> {
     // Without a barrier between warps, one warp's registers at a time are enough.
     let has_barrier = module.code.iter().any(|instruction| instruction.op == Op::Together(Collective::SyncBlock));
     let together = if has_barrier { block_size } else { block_size.min(32) };
@@ -20,7 +26,8 @@ pub fn launch(module: &Module, kernel: &Function, blocks: u32, block_size: u32, 
         let mut shared = vec![POISON; module.shared_size];
         for first in (0..block_size).step_by(together as usize) {
             for (thread, index) in threads.iter_mut().zip(first..block_size) {
-                thread.registers[FIRST_SPECIAL..][..4].copy_from_slice(&[index, block_size, block, blocks].map(u64::from));
+                thread.registers[FIRST_SPECIAL..][..4]
+                    .copy_from_slice(&[index, block_size, block, blocks].map(u64::from));
                 thread.start(kernel.start);
             }
             run_to_exit(module, &mut threads, &mut shared)?;

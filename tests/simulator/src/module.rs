@@ -121,7 +121,8 @@ impl<'text> Reader<'text> {
         let mut depth = 1;
         while depth > 0 {
             rest = rest.trim_start();
-            let end = if rest.starts_with(['{', '}']) { 0 } else { rest.find([';', ':']).ok_or("an unfinished body")? };
+            let end =
+                if rest.starts_with(['{', '}']) { 0 } else { rest.find([';', ':']).ok_or("an unfinished body")? };
             let statement = &rest[..end];
             match rest.as_bytes()[end] {
                 b'{' => depth += 1,

@@ -170,7 +170,9 @@ impl Thread {
         if !address.is_multiple_of(align.into()) {
             return Err(refusal("misaligned").into());
         }
-        let window = |bytes: &mut [u8], base: u64| Some(bytes.get_mut((address - base) as usize..)?.get_mut(..size)?.as_mut_ptr());
+        let window = |bytes: &mut [u8], base: u64| {
+            Some(bytes.get_mut((address - base) as usize..)?.get_mut(..size)?.as_mut_ptr())
+        };
         let pointer = match space {
             Space::Generic | Space::Frame if address >= FRAME_BASE => window(&mut self.frame, FRAME_BASE),
             Space::Generic | Space::Shared if address >= SHARED_BASE => window(shared, SHARED_BASE),
@@ -249,9 +251,10 @@ fn compute(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> u64 {
         Op::FunnelLeft => joined() << (c % 32) >> 32,
         Op::FunnelRight => joined() >> (c % 32),
         Op::LeadingZeros => u64::from(unsigned.extend(a).leading_zeros() + bits - 64),
-        Op::FindTopBit { as_shift } => {
-            unsigned.extend(a).checked_ilog2().map_or(u64::MAX, |top| u64::from(if as_shift { bits - 1 - top } else { top }))
-        }
+        Op::FindTopBit { as_shift } => unsigned
+            .extend(a)
+            .checked_ilog2()
+            .map_or(u64::MAX, |top| u64::from(if as_shift { bits - 1 - top } else { top })),
         Op::CountOnes => u64::from(unsigned.extend(a).count_ones()),
         Op::Reverse => a.reverse_bits() >> (64 - bits),
         Op::Extract => match (c & 0xff).min(64) as u8 {

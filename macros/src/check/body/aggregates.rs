@@ -12,8 +12,13 @@ use crate::types::Type;
 impl Body<'_, '_> {
     pub fn tuple(&mut self, tuple: &syn::ExprTuple, hint: &Type) -> LocalId {
         let hints = if let Type::Tuple(parts) = self.resolved(hint) { parts } else { Vec::new() };
-        let parts: Vec<LocalId> = tuple.elems.iter().enumerate().map(|(at, part)| self.value(part, hints.get(at).unwrap_or(ANY))).collect();
-        self.define(Type::Tuple(parts.iter().map(|&part| self.ty(part)).collect()), Value::Aggregate(parts), tuple.span())
+        let parts: Vec<LocalId> =
+            tuple.elems.iter().enumerate().map(|(at, part)| self.value(part, hints.get(at).unwrap_or(ANY))).collect();
+        self.define(
+            Type::Tuple(parts.iter().map(|&part| self.ty(part)).collect()),
+            Value::Aggregate(parts),
+            tuple.span(),
+        )
     }
 
     fn element_type(&mut self, hint: &Type) -> Type {
@@ -52,7 +57,13 @@ impl Body<'_, '_> {
             return ty;
         }
         let name = self.name(&ty);
-        let advice = if ty.is_field() { format!("; write `{name}::new(..)`") } else if ty.is_uint() { format!("; write `{name}::from(..)`") } else { String::new() };
+        let advice = if ty.is_field() {
+            format!("; write `{name}::new(..)`")
+        } else if ty.is_uint() {
+            format!("; write `{name}::from(..)`")
+        } else {
+            String::new()
+        };
         self.checker.error(path, format!("`{name}` has no fields to write out{advice}"))
     }
 
@@ -77,7 +88,11 @@ impl Body<'_, '_> {
         for (position, ((name, field), value)) in members.into_iter().zip(given).enumerate() {
             match (value, base) {
                 (Some(value), _) => parts.push(value),
-                (None, Some(base)) => parts.push(self.define(field, Value::Read(Place::of(base).then(Step::Part(position, name))), literal.span())),
+                (None, Some(base)) => parts.push(self.define(
+                    field,
+                    Value::Read(Place::of(base).then(Step::Part(position, name))),
+                    literal.span(),
+                )),
                 (None, None) => missing.push(format!("`{}`", name.to_token_stream())),
             }
         }
@@ -88,7 +103,8 @@ impl Body<'_, '_> {
             && !half.is_uint()
             && !half.is_excused()
         {
-            return self.error(&literal.path, format!("the halves of a `Wide` are descriptors, not `{}`", self.name(&half)));
+            return self
+                .error(&literal.path, format!("the halves of a `Wide` are descriptors, not `{}`", self.name(&half)));
         }
         self.define(ty, Value::Aggregate(parts), literal.path.span())
     }

@@ -22,7 +22,11 @@ pub type Naming<'a> = (Option<&'a Type>, &'a Ident, &'a [Type]);
 
 impl Body<'_, '_> {
     pub fn find_function(&self, owner: Option<&Type>, name: &Ident) -> Option<usize> {
-        self.checker.program.functions.iter().position(|function| function.header.name == *name && same_owner(function.owner.as_ref(), owner))
+        self.checker
+            .program
+            .functions
+            .iter()
+            .position(|function| function.header.name == *name && same_owner(function.owner.as_ref(), owner))
     }
 
     pub fn call(&mut self, call: &syn::ExprCall, hint: &Type) -> LocalId {
@@ -41,7 +45,9 @@ impl Body<'_, '_> {
         }
         let wanted = BUILT_IN.into_iter().find(|(known, _)| name == known).map(|(_, wanted)| wanted);
         match (owner, wanted) {
-            (None, Some(wanted)) if self.takes(name, wanted, arguments.len()) => return self.built_in(name, &arguments, hint),
+            (None, Some(wanted)) if self.takes(name, wanted, arguments.len()) => {
+                return self.built_in(name, &arguments, hint);
+            }
             (None, Some(_)) | (Some(Type::Error), _) => {}
             (None, None) => self.unknown_function(name),
             (Some(Type::ArithError), _) => match self.error_variant(name) {
@@ -52,7 +58,9 @@ impl Body<'_, '_> {
                 Some(ArithError::User(_)) | None => {}
                 Some(_) => drop(self.error(name, "only `ArithError::User` has a code")),
             },
-            (Some(owner), _) if owner.integer().is_some() && name == "from" && arguments.len() == 1 => return self.scalar_from(owner, arguments[0]),
+            (Some(owner), _) if owner.integer().is_some() && name == "from" && arguments.len() == 1 => {
+                return self.scalar_from(owner, arguments[0]);
+            }
             (Some(owner), _) => {
                 if matches!(owner, Type::Wrapped(..)) && hint != ANY {
                     self.unify(&owner, hint);
@@ -73,8 +81,15 @@ impl Body<'_, '_> {
             self.error(name, "a constant cannot call a function; write its value out");
             return;
         }
-        let nearest = suggestion(&name.to_string(), known.iter().map(String::as_str).chain(BUILT_IN.map(|(name, _)| name)));
-        let advice = if name == "Some" { "; kernels have no `Option`, so use `Result`" } else if nearest.is_empty() { FROM_OUTSIDE } else { &nearest };
+        let nearest =
+            suggestion(&name.to_string(), known.iter().map(String::as_str).chain(BUILT_IN.map(|(name, _)| name)));
+        let advice = if name == "Some" {
+            "; kernels have no `Option`, so use `Result`"
+        } else if nearest.is_empty() {
+            FROM_OUTSIDE
+        } else {
+            &nearest
+        };
         self.error(name, format!("cannot find the function `{name}`{advice}"));
     }
 
@@ -96,7 +111,8 @@ impl Body<'_, '_> {
             if hint != ANY {
                 self.unify(&ty, hint);
             }
-            let parts = arguments.iter().zip(&members).map(|(argument, (_, field))| self.typed(argument, field)).collect();
+            let parts =
+                arguments.iter().zip(&members).map(|(argument, (_, field))| self.typed(argument, field)).collect();
             return self.define(ty, Value::Aggregate(parts), name.span());
         }
         self.check_anyway(arguments.iter().copied())
@@ -146,12 +162,23 @@ impl Body<'_, '_> {
         self.unit(span)
     }
 
-    pub fn call_function(&mut self, id: usize, (owner, name, given): Naming<'_>, receiver: Option<(Target, &Expr)>, arguments: &[&Expr], hint: &Type) -> LocalId {
+    pub fn call_function(
+        &mut self,
+        id: usize,
+        (owner, name, given): Naming<'_>,
+        receiver: Option<(Target, &Expr)>,
+        arguments: &[&Expr],
+        hint: &Type,
+    ) -> LocalId {
         let function = &self.checker.program.functions[id];
-        let (declared, parameters, result, self_type) = (function.generics.clone(), function.parameters.clone(), function.result.clone(), function.owner.clone());
-        let own_generics = self.checker.items.functions[id].signature.generics.type_params().count().min(declared.len());
+        let (declared, parameters, result, self_type) =
+            (function.generics.clone(), function.parameters.clone(), function.result.clone(), function.owner.clone());
+        let own_generics =
+            self.checker.items.functions[id].signature.generics.type_params().count().min(declared.len());
         let refusal = if function.is_kernel {
-            Some(format!("`{name}` is a kernel, which only the host can run; move its body to a helper, and call that from both"))
+            Some(format!(
+                "`{name}` is a kernel, which only the host can run; move its body to a helper, and call that from both"
+            ))
         } else if receiver.is_some() && !function.has_receiver {
             Some(format!("`{name}` takes no `self`; call it on its type, as in `Type::{name}(..)`"))
         } else if !given.is_empty() && given.len() != own_generics {
@@ -159,7 +186,9 @@ impl Body<'_, '_> {
         } else {
             None
         };
-        if refusal.map(|refusal| self.error(name, refusal)).is_some() || !self.takes(name, parameters.len() - usize::from(receiver.is_some()), arguments.len()) {
+        if refusal.map(|refusal| self.error(name, refusal)).is_some()
+            || !self.takes(name, parameters.len() - usize::from(receiver.is_some()), arguments.len())
+        {
             return self.check_anyway(arguments.iter().copied());
         }
         let mut generics: Vec<Type> = (given.len()..declared.len()).map(|_| self.fresh(Variable::Free)).collect();
@@ -168,14 +197,20 @@ impl Body<'_, '_> {
         if let Some((owner, self_type)) = owner.zip(self_type)
             && !self.unify(owner, &self_type.substituted(&generics))
         {
-            return self.error(name, format!("`{name}` belongs to `{}`, not to `{}`", self.name(&self_type), self.name(owner)));
+            return self.error(
+                name,
+                format!("`{name}` belongs to `{}`, not to `{}`", self.name(&self_type), self.name(owner)),
+            );
         }
         let result = result.substituted(&generics);
         // A literal argument can take its type only from what the call is to give.
         if hint != ANY && arguments.iter().all(|argument| integer_literal(argument).is_some()) {
             self.unify(&result, hint);
         }
-        let mut pending = receiver.map(|(target, written)| (Some(target), written)).into_iter().chain(arguments.iter().map(|written| (None, *written)));
+        let mut pending = receiver
+            .map(|(target, written)| (Some(target), written))
+            .into_iter()
+            .chain(arguments.iter().map(|written| (None, *written)));
         let mut passed: Vec<Argument> = Vec::new();
         for (parameter, (target, written)) in parameters.iter().zip(&mut pending) {
             let argument = self.argument(parameter, &parameter.ty.substituted(&generics), target, written);
@@ -214,7 +249,8 @@ impl Body<'_, '_> {
 
 fn conflicts(a: &Argument, b: &Argument) -> bool {
     match (a, b) {
-        (Argument::BorrowedMut(a), Argument::Borrowed(b) | Argument::BorrowedMut(b)) | (Argument::Borrowed(a), Argument::BorrowedMut(b)) => a.overlaps(b),
+        (Argument::BorrowedMut(a), Argument::Borrowed(b) | Argument::BorrowedMut(b))
+        | (Argument::Borrowed(a), Argument::BorrowedMut(b)) => a.overlaps(b),
         _ => false,
     }
 }

@@ -85,13 +85,20 @@ impl Body<'_, '_> {
             match &join {
                 Some(join) => body.arrive(join, value, tail_of(&choice.then_branch)),
                 None if body.unify(&body.ty(value), &Type::UNIT) => {}
-                None => drop(body.error(choice.if_token, "this `if` has a value, so it needs an `else`; or end its last line with `;`")),
+                None => drop(body.error(
+                    choice.if_token,
+                    "this `if` has a value, so it needs an `else`; or end its last line with `;`",
+                )),
             }
         };
         let no = |body: &mut Self| {
             if let Some((join, (_, otherwise))) = join.as_ref().zip(choice.else_branch.as_ref()) {
                 let value = body.value(otherwise, hint);
-                let written = if let Expr::Block(block) = &**otherwise { tail_of(&block.block) } else { otherwise.to_token_stream() };
+                let written = if let Expr::Block(block) = &**otherwise {
+                    tail_of(&block.block)
+                } else {
+                    otherwise.to_token_stream()
+                };
                 body.arrive(join, value, written);
             }
         };
@@ -120,7 +127,12 @@ impl Body<'_, '_> {
         let Some(label) = &block.label else { return self.block(&block.block, hint) };
         let join = self.open_join(hint, label.span());
         self.labelled(|body, exit| {
-            body.breakables.push(Breakable { name: Some(label.name.clone()), exit, next_round: None, result: Some(join.clone()) });
+            body.breakables.push(Breakable {
+                name: Some(label.name.clone()),
+                exit,
+                next_round: None,
+                result: Some(join.clone()),
+            });
             let value = body.block(&block.block, hint);
             body.breakables.pop();
             body.arrive(&join, value, tail_of(&block.block));
@@ -129,7 +141,9 @@ impl Body<'_, '_> {
     }
 
     fn find_breakable(&mut self, name: Option<&Lifetime>, keyword: impl ToTokens) -> Option<&Breakable> {
-        let is_meant = |breakable: &Breakable| name.map_or(breakable.next_round.is_some(), |name| breakable.name.as_ref() == Some(name));
+        let is_meant = |breakable: &Breakable| {
+            name.map_or(breakable.next_round.is_some(), |name| breakable.name.as_ref() == Some(name))
+        };
         let found = self.breakables.iter().rposition(is_meant);
         match (found, name) {
             (None, Some(name)) => drop(self.error(name, format!("no enclosing loop or block is labelled `{name}`"))),
@@ -141,7 +155,9 @@ impl Body<'_, '_> {
 
     pub fn break_expression(&mut self, jump: &syn::ExprBreak) -> LocalId {
         let found = self.find_breakable(jump.label.as_ref(), jump.break_token);
-        let Some((exit, result)) = found.map(|breakable| (breakable.exit, breakable.result.clone())) else { return self.excused(Type::Error) };
+        let Some((exit, result)) = found.map(|breakable| (breakable.exit, breakable.result.clone())) else {
+            return self.excused(Type::Error);
+        };
         match (result, &jump.expr) {
             (Some(join), Some(expression)) => {
                 let value = self.value(expression, &join.hint);
@@ -151,7 +167,9 @@ impl Body<'_, '_> {
                 let value = self.unit(jump.break_token.span);
                 self.arrive(&join, value, jump);
             }
-            (None, Some(expression)) => drop(self.error(expression, "only `loop` and a labelled block can `break` with a value")),
+            (None, Some(expression)) => {
+                drop(self.error(expression, "only `loop` and a labelled block can `break` with a value"))
+            }
             (None, None) => {}
         }
         self.push(Statement::Break(exit));
@@ -179,7 +197,13 @@ impl Body<'_, '_> {
     }
 
     /// The value in a `Result`, after `on_error` has jumped away with the error.
-    pub fn ok_or(&mut self, result: LocalId, value: Type, span: Span, on_error: impl FnOnce(&mut Self, LocalId)) -> LocalId {
+    pub fn ok_or(
+        &mut self,
+        result: LocalId,
+        value: Type,
+        span: Span,
+        on_error: impl FnOnce(&mut Self, LocalId),
+    ) -> LocalId {
         let is_ok = self.define(Type::BOOL, Value::Unary(UnaryOp::IsOk, result), span);
         self.unless(is_ok, |body| {
             let error = body.define(Type::ArithError, Value::Unary(UnaryOp::ErrorOf, result), span);
@@ -194,13 +218,21 @@ impl Body<'_, '_> {
             Type::Result(value) => *value,
             ty if ty.is_excused() => return result,
             ty => {
-                self.error(attempt.question_token, format!("`?` needs a `Result`, and this is `{}`; remove it", self.name(&ty)));
+                self.error(
+                    attempt.question_token,
+                    format!("`?` needs a `Result`, and this is `{}`; remove it", self.name(&ty)),
+                );
                 return result;
             }
         };
         if !matches!(self.result, Type::Result(_) | Type::Error) {
             let wanted = self.name(&self.result);
-            self.error(attempt.question_token, format!("`?` needs a function that returns a `Result`; return `Result<{wanted}>`, or write `.unwrap()`"));
+            self.error(
+                attempt.question_token,
+                format!(
+                    "`?` needs a function that returns a `Result`; return `Result<{wanted}>`, or write `.unwrap()`"
+                ),
+            );
         }
         self.ok_or(result, value, span, |body, error| {
             let failure = body.define(body.result.clone(), Value::Unary(UnaryOp::Err, error), span);

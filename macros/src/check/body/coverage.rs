@@ -27,38 +27,61 @@ impl Body<'_, '_> {
     }
 
     /// Values of `types`, next one last, that no row matches.
-    fn missing(&self, given: Vec<Row<'_>>, mut types: Vec<Type>) -> Option<Vec<String>> {
+    fn missing<'p>(&self, given: Vec<Row<'p>>, mut types: Vec<Type>) -> Option<Vec<String>> {
         if given.iter().any(|row| row.iter().all(|pattern| matches!(pattern, Pattern::Any))) {
             return None;
         }
         let Some(ty) = types.pop() else { return Some(Vec::new()) };
         let mut rows = Vec::new();
         given.into_iter().for_each(|row| expand(row, &mut rows));
-        let heads: Vec<&Pattern> = rows.iter().map(|row| row[row.len() - 1]).filter(|head| !matches!(head, Pattern::Any)).collect();
+        let heads: Vec<&Pattern> =
+            rows.iter().map(|row| row[row.len() - 1]).filter(|head| !matches!(head, Pattern::Any)).collect();
         // Tries one form of value, which has these parts. `open` gives a pattern's patterns for them, if it has that form.
-        let attempt = |parts: Vec<Type>, open: &dyn Fn(&Pattern) -> Option<Vec<&Pattern>>, spell: &dyn Fn(String) -> String| {
-            let narrow = |row: &Row<'_>| {
-                let (head, rest) = row.split_last()?;
-                let inner = if let Pattern::Any = head { vec![WILDCARD; parts.len()] } else { open(head)? };
-                Some(rest.iter().copied().chain(inner.into_iter().rev()).collect())
+        let attempt =
+            |parts: Vec<Type>, open: &dyn Fn(&Pattern) -> Option<Vec<&Pattern>>, spell: &dyn Fn(String) -> String| {
+                let narrow = |row: &Row<'p>| {
+                    let (head, rest) = row.split_last()?;
+                    let inner = if let Pattern::Any = head { vec![WILDCARD; parts.len()] } else { open(head)? };
+                    Some(rest.iter().copied().chain(inner.into_iter().rev()).collect())
+                };
+                let mut found = self.missing(
+                    rows.iter().filter_map(narrow).collect(),
+                    types.iter().chain(parts.iter().rev()).cloned().collect(),
+                )?;
+                let inside: Vec<String> = found.drain(types.len()..).rev().collect();
+                found.push(spell(inside.join(", ")));
+                Some(found)
             };
-            let mut found = self.missing(rows.iter().filter_map(narrow).collect(), types.iter().chain(parts.iter().rev()).cloned().collect())?;
-            let inside: Vec<String> = found.drain(types.len()..).rev().collect();
-            found.push(spell(inside.join(", ")));
-            Some(found)
-        };
         match (heads.first(), &ty) {
             (Some(Pattern::Parts(parts, _)), _) => {
-                let types = if let Type::Array(element, _) = &ty { vec![(**element).clone(); parts.len()] } else { self.checker.program.parts(&ty) };
-                attempt(types, &|head| if let Pattern::Parts(parts, _) = head { Some(parts.iter().collect()) } else { None }, &|inside| format!("({inside})"))
+                let types = if let Type::Array(element, _) = &ty {
+                    vec![(**element).clone(); parts.len()]
+                } else {
+                    self.checker.program.parts(&ty)
+                };
+                attempt(
+                    types,
+                    &|head| if let Pattern::Parts(parts, _) = head { Some(parts.iter().collect()) } else { None },
+                    &|inside| format!("({inside})"),
+                )
             }
-            (Some(_), Type::Result(value)) => {
-                attempt(vec![(**value).clone()], &|head| if let Pattern::Ok(inner, _) = head { Some(vec![inner]) } else { None }, &|inside| format!("Ok({inside})"))
-                    .or_else(|| attempt(vec![Type::ArithError], &|head| if let Pattern::Err(inner, _) = head { Some(vec![inner]) } else { None }, &|inside| format!("Err({inside})")))
-            }
+            (Some(_), Type::Result(value)) => attempt(
+                vec![(**value).clone()],
+                &|head| if let Pattern::Ok(inner, _) = head { Some(vec![inner]) } else { None },
+                &|inside| format!("Ok({inside})"),
+            )
+            .or_else(|| {
+                attempt(
+                    vec![Type::ArithError],
+                    &|head| if let Pattern::Err(inner, _) = head { Some(vec![inner]) } else { None },
+                    &|inside| format!("Err({inside})"),
+                )
+            }),
             (Some(_), Type::Scalar(scalar)) => {
                 // If any value is missed, so is the type's lowest or one just above a range.
-                let above = heads.iter().filter_map(|head| if let Pattern::Range(_, Some(high), _) = head { Some(high + 1) } else { None });
+                let above = heads
+                    .iter()
+                    .filter_map(|head| if let Pattern::Range(_, Some(high), _) = head { Some(high + 1) } else { None });
                 std::iter::once(scalar.lowest()).chain(above).filter(|value| scalar.holds(value)).find_map(|value: BigInt| {
                     let holds = |head: &Pattern| matches!(head, Pattern::Range(low, high, _) if low.iter().all(|low| *low <= value) && high.iter().all(|high| value <= *high));
                     let spelt = if ty == Type::BOOL { value.bit(0).to_string() } else { value.to_string() };

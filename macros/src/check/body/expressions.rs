@@ -14,7 +14,11 @@ impl Body<'_, '_> {
             Expr::Paren(inner) => self.value(&inner.expr, hint),
             Expr::Group(inner) => self.value(&inner.expr, hint),
             Expr::Lit(literal) => self.literal(&literal.lit, hint),
-            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Reference(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
+            Expr::Path(_)
+            | Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Reference(_)
+            | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
                 let target = self.target(expression, hint);
                 self.read(&target, expression.span())
             }
@@ -40,9 +44,13 @@ impl Body<'_, '_> {
             Expr::Return(jump) => self.return_expression(jump),
             Expr::Try(attempt) => self.try_expression(attempt),
             Expr::Macro(call) => self.refuse_macro(&call.mac),
-            Expr::Closure(_) => self.error(expression, "kernels have no closures; write a helper function in the block"),
+            Expr::Closure(_) => {
+                self.error(expression, "kernels have no closures; write a helper function in the block")
+            }
             Expr::Range(_) => self.error(expression, "a range belongs in a `for` loop or a pattern"),
-            Expr::Let(_) => self.error(expression, "`let` in an expression belongs in the condition of an `if` or a `while`"),
+            Expr::Let(_) => {
+                self.error(expression, "`let` in an expression belongs in the condition of an `if` or a `while`")
+            }
             _ => self.error(expression, "kernels have no such expression"),
         }
     }
@@ -59,7 +67,9 @@ impl Body<'_, '_> {
     pub fn refuse_macro(&mut self, call: &syn::Macro) -> LocalId {
         let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
         let advice = match name.trim_start_matches("debug_") {
-            "assert" | "assert_eq" | "assert_ne" | "panic" | "unreachable" => "to fail, return `Err(ArithError::User(code))`",
+            "assert" | "assert_eq" | "assert_ne" | "panic" | "unreachable" => {
+                "to fail, return `Err(ArithError::User(code))`"
+            }
             "println" | "print" | "eprintln" | "dbg" => "to see a value, return it",
             "vec" => "write an array",
             "matches" => "write a `match`",

@@ -86,7 +86,8 @@ impl Body<'_, '_> {
             (Type::Error, _) | (_, Type::Error) => true,
             (a @ Type::UintOf(_), b) | (b, a @ Type::UintOf(_)) if a.children().len() != b.children().len() => false,
             (a, b) => {
-                let outline = |ty: &Type| if let Type::UintOf(_) = ty { Type::Never } else { ty.map_children(|_| Type::Never) };
+                let outline =
+                    |ty: &Type| if let Type::UintOf(_) = ty { Type::Never } else { ty.map_children(|_| Type::Never) };
                 outline(&a) == outline(&b) && a.children().iter().zip(b.children()).all(|(a, b)| self.unify(a, b))
             }
         }
@@ -99,7 +100,8 @@ impl Body<'_, '_> {
             (Variable::Integer(own), Type::Unknown(other)) => {
                 let theirs = self.open_integer(&ty).unwrap_or_else(|| own.clone());
                 let (lowest, highest) = (own.lowest.min(theirs.lowest), own.highest.max(theirs.highest));
-                self.variables[*other] = Variable::Integer(Integer { lowest, highest, is_scalar: own.is_scalar || theirs.is_scalar });
+                self.variables[*other] =
+                    Variable::Integer(Integer { lowest, highest, is_scalar: own.is_scalar || theirs.is_scalar });
                 true
             }
             (Variable::Integer(own), _) => ty.integer().is_some() || !own.is_scalar && (ty.is_uint() || ty.is_field()),
@@ -146,7 +148,10 @@ impl Body<'_, '_> {
             if ty.mentions(&unstorable) && !self.has_errors() {
                 self.checker.diagnostics.at(self.locals[id].span, "an `ArithError` belongs in `Err`, not in `Ok`");
             } else if ty.mentions(&too_long) && !self.has_errors() {
-                self.checker.diagnostics.at(self.locals[id].span, format!("a tuple has at most {MAX_TUPLE_LEN} parts; use a struct or an array"));
+                self.checker.diagnostics.at(
+                    self.locals[id].span,
+                    format!("a tuple has at most {MAX_TUPLE_LEN} parts; use a struct or an array"),
+                );
             }
             self.locals[id].ty = ty;
         }

@@ -20,7 +20,11 @@ pub fn unwrapped(expression: &Expr) -> &Expr {
 }
 
 pub fn integer_literal(expression: &Expr) -> Option<&syn::LitInt> {
-    if let Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) = unwrapped(expression) { Some(literal) } else { None }
+    if let Expr::Lit(syn::ExprLit { lit: Lit::Int(literal), .. }) = unwrapped(expression) {
+        Some(literal)
+    } else {
+        None
+    }
 }
 
 impl Body<'_, '_> {
@@ -35,19 +39,35 @@ impl Body<'_, '_> {
             Lit::Bool(flag) => self.number(Type::BOOL, u8::from(flag.value), flag.span),
             Lit::Byte(byte) => self.number(Type::Scalar(Scalar::U8), byte.value(), byte.span()),
             Lit::Float(_) => self.error(literal, "kernels have no floats"),
-            _ => self.error(literal, "kernels have no text; write a number as a plain literal, however wide, as in `0x1234`"),
+            _ => self.error(
+                literal,
+                "kernels have no text; write a number as a plain literal, however wide, as in `0x1234`",
+            ),
         }
     }
 
     pub fn integer(&mut self, literal: &syn::LitInt, negated: bool, hint: &Type) -> LocalId {
-        let Some(value) = literal.base10_digits().parse::<BigInt>().ok().filter(|value| value.bits() <= MAX_BITS.into()) else {
+        let Some(value) =
+            literal.base10_digits().parse::<BigInt>().ok().filter(|value| value.bits() <= MAX_BITS.into())
+        else {
             return self.error(literal, format!("a literal has at most {MAX_BITS} bits"));
         };
         let value = if negated { -value } else { value };
         let ty = match (literal.suffix(), Scalar::named(literal.suffix())) {
-            ("", _) => self.fresh(Variable::Integer(Integer { lowest: value.clone(), highest: value.clone(), is_scalar: false })),
+            ("", _) => self.fresh(Variable::Integer(Integer {
+                lowest: value.clone(),
+                highest: value.clone(),
+                is_scalar: false,
+            })),
             (_, Some(scalar)) if scalar != Scalar::Bool => Type::Scalar(scalar),
-            (suffix, _) => return self.error(literal, format!("kernels have no `{suffix}`; the suffixes are `u8`, `u32`, `u64`, `usize`, `i32` and `i64`")),
+            (suffix, _) => {
+                return self.error(
+                    literal,
+                    format!(
+                        "kernels have no `{suffix}`; the suffixes are `u8`, `u32`, `u64`, `usize`, `i32` and `i64`"
+                    ),
+                );
+            }
         };
         let hint = self.resolved(hint);
         if hint.integer().is_some() || hint.is_uint() || hint.is_field() {
@@ -66,9 +86,18 @@ impl Body<'_, '_> {
             let (name, bits) = (self.name(&ty), value.bits());
             let problem = match &ty {
                 Type::Scalar(scalar) if scalar.holds(&value) || is_open && had_errors => continue,
-                Type::Scalar(_) if is_open && bits > 64 => format!("this literal has {bits} bits, so it needs a descriptor; give it a type, as in `let x: Uint<{}> = ..`", bits.next_multiple_of(32)),
-                Type::Scalar(scalar) => format!("this literal does not fit `{name}`, which goes from {} to {}", scalar.lowest(), scalar.highest()),
-                _ if value.is_negative() && ty.is_uint() => format!("`{name}` has no sign; write `{name}::MAX`, or `.wrapping_neg()`"),
+                Type::Scalar(_) if is_open && bits > 64 => format!(
+                    "this literal has {bits} bits, so it needs a descriptor; give it a type, as in `let x: Uint<{}> = ..`",
+                    bits.next_multiple_of(32)
+                ),
+                Type::Scalar(scalar) => format!(
+                    "this literal does not fit `{name}`, which goes from {} to {}",
+                    scalar.lowest(),
+                    scalar.highest()
+                ),
+                _ if value.is_negative() && ty.is_uint() => {
+                    format!("`{name}` has no sign; write `{name}::MAX`, or `.wrapping_neg()`")
+                }
                 _ => {
                     let message = if ty.is_field() {
                         format!("a literal of `{name}` must be below its modulus; `{name}::new(..)` reduces")
@@ -82,15 +111,24 @@ impl Body<'_, '_> {
             self.checker.diagnostics.at(span, problem);
         }
         for (local, span) in std::mem::take(&mut self.negations) {
-            let signed = if self.open_integer(&self.ty(local)).is_some_and(|integer| integer.fits(Scalar::I32)) { Scalar::I32 } else { Scalar::I64 };
+            let signed = if self.open_integer(&self.ty(local)).is_some_and(|integer| integer.fits(Scalar::I32)) {
+                Scalar::I32
+            } else {
+                Scalar::I64
+            };
             self.unify(&self.ty(local), &Type::Scalar(signed));
             if let Some(scalar) = self.ty(local).integer().filter(|scalar| !scalar.is_signed()) {
                 self.checker.diagnostics.at(span, format!("`{}` has no sign; write `.wrapping_neg()`", scalar.name()));
             }
         }
         for (local, shift, span) in std::mem::take(&mut self.literal_shifts) {
-            if let Some(scalar) = self.final_type(&self.ty(local)).integer().filter(|scalar| shift >= scalar.bits().into()) {
-                let problem = format!("this shifts a `{}` by {shift}, which wraps; start from a wider value, as in `1u64` or `U::ONE`", scalar.name());
+            if let Some(scalar) =
+                self.final_type(&self.ty(local)).integer().filter(|scalar| shift >= scalar.bits().into())
+            {
+                let problem = format!(
+                    "this shifts a `{}` by {shift}, which wraps; start from a wider value, as in `1u64` or `U::ONE`",
+                    scalar.name()
+                );
                 self.checker.diagnostics.at(span, problem);
             }
         }

@@ -39,7 +39,12 @@ impl Body<'_, '_> {
         let (statements, _) = self.nested(|body| {
             head(body);
             body.labelled(|body, next_round| {
-                body.breakables.push(Breakable { name: label.map(|label| label.name.clone()), exit, next_round: Some(next_round), result });
+                body.breakables.push(Breakable {
+                    name: label.map(|label| label.name.clone()),
+                    exit,
+                    next_round: Some(next_round),
+                    result,
+                });
                 let value = body.block(block, &Type::UNIT);
                 body.expect(value, &Type::UNIT, tail_of(block));
                 body.breakables.pop();
@@ -51,13 +56,21 @@ impl Body<'_, '_> {
 
     pub fn plain_loop(&mut self, written: &syn::ExprLoop, hint: &Type) -> LocalId {
         let join = self.open_join(hint, written.loop_token.span);
-        self.labelled(|body, exit| body.repeat_block((written.label.as_ref(), &written.body), Some(join.clone()), exit, |_| {}, |_| {}));
+        self.labelled(|body, exit| {
+            body.repeat_block((written.label.as_ref(), &written.body), Some(join.clone()), exit, |_| {}, |_| {})
+        });
         self.close_join(&join)
     }
 
     pub fn while_loop(&mut self, written: &syn::ExprWhile) -> LocalId {
         self.labelled(|body, exit| {
-            body.repeat_block((written.label.as_ref(), &written.body), None, exit, |body| body.condition(&written.cond, exit), |_| {});
+            body.repeat_block(
+                (written.label.as_ref(), &written.body),
+                None,
+                exit,
+                |body| body.condition(&written.cond, exit),
+                |_| {},
+            );
         });
         self.unit(written.while_token.span)
     }
@@ -68,7 +81,13 @@ impl Body<'_, '_> {
             let Some(walk) = body.walk(&written.expr) else {
                 let unknown = body.excused(Type::Error);
                 body.unless(unknown, |body| body.push(Statement::Break(exit)));
-                return body.repeat_block(block, None, exit, |body| body.bind_irrefutable(&written.pat, unknown), |_| {});
+                return body.repeat_block(
+                    block,
+                    None,
+                    exit,
+                    |body| body.bind_irrefutable(&written.pat, unknown),
+                    |_| {},
+                );
             };
             body.unless(walk.has_any, |body| body.push(Statement::Break(exit)));
             let ty = body.ty(walk.first);
@@ -81,7 +100,8 @@ impl Body<'_, '_> {
                 let is_last = body.define(Type::BOOL, Value::Equal(cursor, walk.last), span);
                 body.branch(is_last, |body| body.push(Statement::Break(exit)), |_| {});
                 let stride = walk.stride.unwrap_or_else(|| body.number(ty.clone(), 1, span));
-                let next = body.arithmetic(if walk.descends { BinaryOp::Sub } else { BinaryOp::Add }, cursor, stride, span);
+                let next =
+                    body.arithmetic(if walk.descends { BinaryOp::Sub } else { BinaryOp::Add }, cursor, stride, span);
                 body.assign(cursor, next);
             };
             body.repeat_block(block, None, exit, head, tail);
@@ -114,15 +134,22 @@ impl Body<'_, '_> {
             let element = Target { place: whole.place.clone().then(Step::Index(current)), ty, ..whole.clone() };
             match (pattern, position) {
                 (Pat::Ident(name), None) if *is_mutable => {
-                    return self.bindings.push(Binding { name: name.ident.clone(), target: element, is_reference: true });
+                    return self.bindings.push(Binding {
+                        name: name.ident.clone(),
+                        target: element,
+                        is_reference: true,
+                    });
                 }
-                _ if *is_mutable => drop(self.error(pattern, "to change the elements, give each one name, and reach its fields with `.`")),
+                _ if *is_mutable => drop(
+                    self.error(pattern, "to change the elements, give each one name, and reach its fields with `.`"),
+                ),
                 _ => {}
             }
             item = self.read(&element, span);
         }
         if let Some(count) = position {
-            item = self.define(Type::Tuple(vec![Type::USIZE, self.ty(item)]), Value::Aggregate(vec![count, item]), span);
+            item =
+                self.define(Type::Tuple(vec![Type::USIZE, self.ty(item)]), Value::Aggregate(vec![count, item]), span);
         }
         self.bind_irrefutable(pattern, item);
     }
@@ -140,7 +167,12 @@ impl Body<'_, '_> {
             ("iter", 0) => self.element_walk(&call.receiver, false, true),
             ("iter_mut", 0) => self.element_walk(&call.receiver, true, true),
             ("into_iter" | "copied" | "cloned", 0) => self.walk(&call.receiver),
-            ("rev", 0) => self.walk(&call.receiver).map(|walk| Walk { first: walk.last, last: walk.first, descends: !walk.descends, ..walk }),
+            ("rev", 0) => self.walk(&call.receiver).map(|walk| Walk {
+                first: walk.last,
+                last: walk.first,
+                descends: !walk.descends,
+                ..walk
+            }),
             ("step_by", 1) => {
                 let walk = self.walk(&call.receiver)?;
                 if walk.stride.is_some() {
@@ -151,7 +183,10 @@ impl Body<'_, '_> {
             ("enumerate", 0) => {
                 let walk = self.walk(&call.receiver)?;
                 if walk.descends || walk.stride.is_some() || walk.origin.is_some() {
-                    self.error(&call.method, "`enumerate` comes before `rev` and `step_by` here; to count rounds, keep a variable");
+                    self.error(
+                        &call.method,
+                        "`enumerate` comes before `rev` and `step_by` here; to count rounds, keep a variable",
+                    );
                 }
                 Some(Walk { origin: Some(walk.first), ..walk })
             }
@@ -167,7 +202,11 @@ impl Body<'_, '_> {
         let (step, zero) = (self.typed(step, &Type::USIZE), self.number(Type::USIZE, 0, span));
         let advances = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, zero, step), span);
         self.guard(advances, ArithError::DivideByZero, "step_by", span);
-        let length = if walk.descends { self.distance(walk.last, walk.first, span) } else { self.distance(walk.first, walk.last, span) };
+        let length = if walk.descends {
+            self.distance(walk.last, walk.first, span)
+        } else {
+            self.distance(walk.first, walk.last, span)
+        };
         let (excess, ty) = (self.arithmetic(BinaryOp::Rem, length, step, span), self.ty(walk.first));
         let excess = self.cast(excess, ty.clone(), span);
         let last = self.arithmetic(if walk.descends { BinaryOp::Add } else { BinaryOp::Sub }, walk.last, excess, span);
@@ -185,7 +224,10 @@ impl Body<'_, '_> {
             return None;
         }
         if !self.make_scalar(&self.ty(first)) {
-            self.error(range, format!("a range counts scalars, not `{}`; write a `while` loop", self.name(&self.ty(first))));
+            self.error(
+                range,
+                format!("a range counts scalars, not `{}`; write a `while` loop", self.name(&self.ty(first))),
+            );
             return None;
         }
         Some(self.span_of(first, limit, matches!(range.limits, RangeLimits::Closed(_)), range.limits.span()))
@@ -197,7 +239,10 @@ impl Body<'_, '_> {
             (self.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_empty), span), limit)
         } else {
             let one = self.number(self.ty(first), 1, span);
-            (self.define(Type::BOOL, Value::Binary(BinaryOp::Less, first, limit), span), self.arithmetic(BinaryOp::Sub, limit, one, span))
+            (
+                self.define(Type::BOOL, Value::Binary(BinaryOp::Less, first, limit), span),
+                self.arithmetic(BinaryOp::Sub, limit, one, span),
+            )
         };
         Walk { has_any, first, last, stride: None, descends: false, origin: None, elements: None }
     }
@@ -208,7 +253,10 @@ impl Body<'_, '_> {
         if !matches!(ty, Type::Array(..) | Type::Slice(_)) {
             if !ty.is_excused() {
                 let advice = if ty.is_uint() { "; `.to_limbs()` gives an array" } else { "" };
-                self.error(written, format!("a `for` loop walks a range, an array or a table, not `{}`{advice}", self.name(&ty)));
+                self.error(
+                    written,
+                    format!("a `for` loop walks a range, an array or a table, not `{}`{advice}", self.name(&ty)),
+                );
             }
             return None;
         }
@@ -223,7 +271,8 @@ impl Body<'_, '_> {
         if is_mutable {
             whole.access = Access::Mutable;
         }
-        let (zero, len) = (self.number(Type::USIZE, 0, span), self.define(Type::USIZE, Value::Length(whole.place.clone()), span));
+        let (zero, len) =
+            (self.number(Type::USIZE, 0, span), self.define(Type::USIZE, Value::Length(whole.place.clone()), span));
         Some(Walk { elements: Some((whole, is_mutable)), ..self.span_of(zero, len, false, span) })
     }
 }

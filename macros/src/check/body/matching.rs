@@ -32,13 +32,18 @@ impl Body<'_, '_> {
             (Pattern::Variant(_, inner, span), _) => (inner, UnaryOp::ErrorPayload, Type::U32, span),
             _ => return Vec::new(),
         };
-        if let Pattern::Any = **inner { Vec::new() } else { vec![(inner, self.define(ty, Value::Unary(op, value), *span))] }
+        if let Pattern::Any = **inner {
+            Vec::new()
+        } else {
+            vec![(inner, self.define(ty, Value::Unary(op, value), *span))]
+        }
     }
 
     /// Jumps to `otherwise` unless the value matches.
     pub fn test(&mut self, pattern: &Pattern, value: LocalId, otherwise: Label) {
         let require = |body: &mut Self, fact: Value, wanted: bool, span: Span| {
-            let (fact, leave) = (body.define(Type::BOOL, fact, span), |body: &mut Self| body.push(Statement::Break(otherwise)));
+            let (fact, leave) =
+                (body.define(Type::BOOL, fact, span), |body: &mut Self| body.push(Statement::Break(otherwise)));
             if wanted { body.unless(fact, leave) } else { body.branch(fact, leave, |_| {}) }
         };
         match pattern {
@@ -56,7 +61,10 @@ impl Body<'_, '_> {
                 require(self, Value::Unary(UnaryOp::IsOk, value), matches!(pattern, Pattern::Ok(..)), *span);
             }
             Pattern::Variant(error, _, span) => {
-                let (code, wanted) = (self.define(Type::U32, Value::Unary(UnaryOp::ErrorCode, value), *span), self.number(Type::U32, error.encode().0, *span));
+                let (code, wanted) = (
+                    self.define(Type::U32, Value::Unary(UnaryOp::ErrorCode, value), *span),
+                    self.number(Type::U32, error.encode().0, *span),
+                );
                 require(self, Value::Equal(code, wanted), true, *span);
             }
             Pattern::Or(cases) => self.labelled(|body, matched| {
@@ -81,7 +89,11 @@ impl Body<'_, '_> {
         match pattern {
             Pattern::Bind { name, is_mutable, inner } => {
                 let reuses = is_sole_use && self.locals[value].name.is_none() && matches!(**inner, Pattern::Any);
-                let local = if reuses { value } else { self.define(self.ty(value), Value::Read(Place::of(value)), name.span()) };
+                let local = if reuses {
+                    value
+                } else {
+                    self.define(self.ty(value), Value::Read(Place::of(value)), name.span())
+                };
                 self.name_local(name, *is_mutable, local);
             }
             Pattern::Refused(names) => {
@@ -100,7 +112,10 @@ impl Body<'_, '_> {
     pub fn bind_irrefutable(&mut self, written: &Pat, value: LocalId) {
         let pattern = self.pattern(written, &self.ty(value));
         if let Some(missed) = self.uncovered(&[&pattern], &self.ty(value)) {
-            self.error(written, format!("this pattern does not match `{missed}`; write `let .. else`, `if let` or `match`"));
+            self.error(
+                written,
+                format!("this pattern does not match `{missed}`; write `let .. else`, `if let` or `match`"),
+            );
         }
         self.bind(&pattern, value, true);
     }
@@ -123,7 +138,12 @@ impl Body<'_, '_> {
     pub fn match_expression(&mut self, choice: &syn::ExprMatch, hint: &Type) -> LocalId {
         let value = self.value(&choice.expr, ANY);
         let patterns: Vec<Pattern> = choice.arms.iter().map(|arm| self.pattern(&arm.pat, &self.ty(value))).collect();
-        let unguarded: Vec<&Pattern> = patterns.iter().zip(&choice.arms).filter(|(_, arm)| arm.guard.is_none()).map(|(pattern, _)| pattern).collect();
+        let unguarded: Vec<&Pattern> = patterns
+            .iter()
+            .zip(&choice.arms)
+            .filter(|(_, arm)| arm.guard.is_none())
+            .map(|(pattern, _)| pattern)
+            .collect();
         if let Some(missed) = self.uncovered(&unguarded, &self.ty(value)).filter(|_| !self.ty(value).is_excused()) {
             self.error(&choice.expr, format!("no arm matches `{missed}`; add one, or end with `_ => ..`"));
         }

@@ -30,7 +30,13 @@ impl Body<'_, '_> {
             return self.check_anyway(arguments);
         }
         if let Some(function) = self.find_function(Some(&ty), name) {
-            return self.call_function(function, (Some(&ty), name, &generics), Some((receiver, &call.receiver)), &arguments, hint);
+            return self.call_function(
+                function,
+                (Some(&ty), name, &generics),
+                Some((receiver, &call.receiver)),
+                &arguments,
+                hint,
+            );
         }
         let built_in = match &ty {
             Type::Array(..) | Type::Slice(_) => self.sequence_method(&receiver, call),
@@ -38,7 +44,13 @@ impl Body<'_, '_> {
             _ if self.is_scalar(&ty) && ty != Type::BOOL => self.scalar_method(&receiver, call),
             _ => {
                 let local = self.read(&receiver, call.receiver.span());
-                Some(self.library_call(&ty, name, &generics, Some(Operand { local, written: &call.receiver }), &arguments))
+                Some(self.library_call(
+                    &ty,
+                    name,
+                    &generics,
+                    Some(Operand { local, written: &call.receiver }),
+                    &arguments,
+                ))
             }
         };
         built_in.unwrap_or_else(|| {
@@ -57,7 +69,9 @@ impl Body<'_, '_> {
     fn sequence_method(&mut self, receiver: &Target, call: &ExprMethodCall) -> Option<LocalId> {
         let (name, span) = (&call.method, call.method.span());
         if name == "iter" || name == "iter_mut" || name == "into_iter" {
-            return Some(self.error(name, format!("`{name}` belongs in the head of a `for` loop; kernels have no iterators")));
+            return Some(
+                self.error(name, format!("`{name}` belongs in the head of a `for` loop; kernels have no iterators")),
+            );
         }
         if name != "len" && name != "is_empty" {
             return None;

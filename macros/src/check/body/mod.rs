@@ -25,7 +25,9 @@ use syn::spanned::Spanned;
 use syn::{Expr, FnArg, Ident};
 
 use super::{Checker, Scope};
-use crate::ir::{Constraint, Label, Local, LocalId, MAX_LOCAL_BYTES, Passing, Place, Reference, Rule, Site, Statement, Value};
+use crate::ir::{
+    Constraint, Label, Local, LocalId, MAX_LOCAL_BYTES, Passing, Place, Reference, Rule, Site, Statement, Value,
+};
 use crate::parse;
 use crate::types::{Generic, Type};
 use control::Breakable;
@@ -72,7 +74,12 @@ pub fn check_function(checker: &mut Checker<'_>, id: usize, item: &parse::Functi
     let (parameters, result, is_kernel) = (function.parameters.clone(), function.result.clone(), function.is_kernel);
     let mut body = Body::new(checker, scope, result.clone());
     for parameter in &parameters {
-        let local = Local { name: Some(parameter.name.clone()), ty: parameter.ty.clone(), passing: parameter.passing, span: parameter.span };
+        let local = Local {
+            name: Some(parameter.name.clone()),
+            ty: parameter.ty.clone(),
+            passing: parameter.passing,
+            span: parameter.span,
+        };
         body.locals.push(local);
         // A kernel works on a copy of its `&mut T`, so that a failure can leave the original alone.
         if is_kernel && parameter.reference == Reference::Mutable && parameter.table_element().is_none() {
@@ -88,8 +95,15 @@ pub fn check_function(checker: &mut Checker<'_>, id: usize, item: &parse::Functi
         _ if body.unify(&body.ty(value), &result) => {}
         last => {
             let (name, wanted) = (&item.signature.ident, body.name(&result));
-            let advice = if let Some(syn::Stmt::Expr(..)) = last { "remove the last `;`, or end it with a value" } else { "end it with a value" };
-            body.error(&item.signature.output, format!("`{name}` must return `{wanted}`, but its body ends without one; {advice}"));
+            let advice = if let Some(syn::Stmt::Expr(..)) = last {
+                "remove the last `;`, or end it with a value"
+            } else {
+                "end it with a value"
+            };
+            body.error(
+                &item.signature.output,
+                format!("`{name}` must return `{wanted}`, but its body ends without one; {advice}"),
+            );
         }
     }
     body.push(Statement::Return(value));
@@ -99,7 +113,12 @@ pub fn check_function(checker: &mut Checker<'_>, id: usize, item: &parse::Functi
 }
 
 /// The code of a constant, and the local that holds its value.
-pub fn check_initialiser(checker: &mut Checker<'_>, expression: &Expr, ty: &Type, scope: &Scope) -> (Vec<Local>, Vec<Statement>, LocalId) {
+pub fn check_initialiser(
+    checker: &mut Checker<'_>,
+    expression: &Expr,
+    ty: &Type,
+    scope: &Scope,
+) -> (Vec<Local>, Vec<Statement>, LocalId) {
     let mut body = Body::new(checker, scope.clone(), Type::Error);
     let value = body.typed(expression, ty);
     // No limit on size applies: a constant lives in the device's global memory.
@@ -133,7 +152,13 @@ impl<'a, 'b> Body<'a, 'b> {
     fn finish(mut self) -> (Vec<Local>, Vec<Statement>, Vec<Constraint>) {
         let mut open = self.settle_types();
         let mut seen: Vec<Type> = Vec::new();
-        for (ty, span) in self.locals.iter().filter(|local| local.passing == Passing::Value).map(|local| (local.ty.clone(), local.span)).collect::<Vec<_>>() {
+        for (ty, span) in self
+            .locals
+            .iter()
+            .filter(|local| local.passing == Passing::Value)
+            .map(|local| (local.ty.clone(), local.span))
+            .collect::<Vec<_>>()
+        {
             if !seen.contains(&ty) {
                 self.limit_size(ty.clone(), span);
                 seen.push(ty);
@@ -147,7 +172,11 @@ impl<'a, 'b> Body<'a, 'b> {
 
     fn limit_size(&mut self, ty: Type, span: Span) {
         let (name, limit) = (self.name(&ty), MAX_LOCAL_BYTES >> 10);
-        self.require(Rule::SmallEnough(ty), span, format!("a local holds at most {limit} KiB, and `{name}` is larger; pass it as `&T` or as a table"));
+        self.require(
+            Rule::SmallEnough(ty),
+            span,
+            format!("a local holds at most {limit} KiB, and `{name}` is larger; pass it as `&T` or as a table"),
+        );
     }
 
     fn require(&mut self, rule: Rule, span: Span, message: String) {
@@ -158,7 +187,9 @@ impl<'a, 'b> Body<'a, 'b> {
         let (name, is_mutable) = match input {
             FnArg::Receiver(receiver) => (Ident::new("self", receiver.self_token.span), receiver.mutability.is_some()),
             FnArg::Typed(typed) => match &*typed.pat {
-                syn::Pat::Ident(binding) if binding.subpat.is_none() => (binding.ident.clone(), binding.mutability.is_some()),
+                syn::Pat::Ident(binding) if binding.subpat.is_none() => {
+                    (binding.ident.clone(), binding.mutability.is_some())
+                }
                 pattern => {
                     let value = self.read(&self.target_of(local), pattern.span());
                     return self.bind_irrefutable(pattern, value);
@@ -202,7 +233,8 @@ impl<'a, 'b> Body<'a, 'b> {
         if let Statement::Break(label) = statement {
             self.labels[label] = true;
         }
-        self.is_reachable = !matches!(statement, Statement::Break(_) | Statement::Return(_) | Statement::Fail(..) | Statement::Loop(_));
+        self.is_reachable =
+            !matches!(statement, Statement::Break(_) | Statement::Return(_) | Statement::Fail(..) | Statement::Loop(_));
         self.statements.push(statement);
     }
 
@@ -213,7 +245,11 @@ impl<'a, 'b> Body<'a, 'b> {
     }
 
     fn unit(&mut self, span: Span) -> LocalId {
-        if self.is_reachable { self.define(Type::UNIT, Value::Aggregate(Vec::new()), span) } else { self.excused(Type::Never) }
+        if self.is_reachable {
+            self.define(Type::UNIT, Value::Aggregate(Vec::new()), span)
+        } else {
+            self.excused(Type::Never)
+        }
     }
 
     fn assign(&mut self, local: LocalId, value: LocalId) {
@@ -222,7 +258,8 @@ impl<'a, 'b> Body<'a, 'b> {
 
     /// The statements that `lower` adds, and whether their end is reachable. Their names end with them.
     fn nested(&mut self, lower: impl FnOnce(&mut Self)) -> (Vec<Statement>, bool) {
-        let (outer, was_reachable, names) = (std::mem::take(&mut self.statements), self.is_reachable, self.bindings.len());
+        let (outer, was_reachable, names) =
+            (std::mem::take(&mut self.statements), self.is_reachable, self.bindings.len());
         lower(self);
         self.bindings.truncate(names);
         (std::mem::replace(&mut self.statements, outer), std::mem::replace(&mut self.is_reachable, was_reachable))

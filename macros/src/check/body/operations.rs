@@ -55,7 +55,10 @@ fn type_of(shape: Shape, subject: &Type) -> Option<Type> {
 }
 
 pub fn rows_for(owner: &Type, name: &str, is_form: impl Fn(Form) -> bool) -> Rows {
-    OPERATIONS.iter().filter(|row| row.name == name && is_form(row.form) && Some(row.owner()) == shape_of(owner)).collect()
+    OPERATIONS
+        .iter()
+        .filter(|row| row.name == name && is_form(row.form) && Some(row.owner()) == shape_of(owner))
+        .collect()
 }
 
 impl Body<'_, '_> {
@@ -80,7 +83,9 @@ impl Body<'_, '_> {
         let advice = match (shape_of(&owner), symbol.trim_end_matches('=')) {
             _ if owner.is_excused() => return self.excused(Type::Error),
             (Some(Shape::U), "-") => "; write `.wrapping_neg()`",
-            (Some(Shape::Wide), _) => "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first",
+            (Some(Shape::Wide), _) => {
+                "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first"
+            }
             (Some(Shape::Mont), "*") => "; write `a.mul_montgomery(b, &m)`",
             (Some(Shape::Mont), "+" | "-") => "; write `a.add_mod(b, &m)` or `a.sub_mod(b, &m)`",
             (Some(Shape::F), "/") => "; multiply by `b.inv()?`",
@@ -90,9 +95,21 @@ impl Body<'_, '_> {
         self.error(token, format!("`{}` has no `{symbol}`{advice}", self.name(&owner)))
     }
 
-    pub fn library_method(&mut self, name: &str, token: impl ToTokens, target: Option<Type>, operands: &[Operand<'_>]) -> LocalId {
+    pub fn library_method(
+        &mut self,
+        name: &str,
+        token: impl ToTokens,
+        target: Option<Type>,
+        operands: &[Operand<'_>],
+    ) -> LocalId {
         let owner = self.ty(operands[0].local);
-        self.choose_row(&rows_for(&owner, name, |form| form == Form::Method), &subject_of(&owner), target, operands, &token)
+        self.choose_row(
+            &rows_for(&owner, name, |form| form == Form::Method),
+            &subject_of(&owner),
+            target,
+            operands,
+            &token,
+        )
     }
 
     pub fn library_constant(&mut self, owner: &Type, name: &Ident) -> LocalId {
@@ -103,8 +120,17 @@ impl Body<'_, '_> {
     }
 
     /// A method call if there is a receiver, and `Owner::name(..)` if not.
-    pub fn library_call(&mut self, owner: &Type, name: &Ident, generics: &[Type], receiver: Option<Operand<'_>>, arguments: &[&Expr]) -> LocalId {
-        let rows = rows_for(owner, &name.to_string(), |form| if receiver.is_some() { form == Form::Method } else { matches!(form, Form::Associated(_)) });
+    pub fn library_call(
+        &mut self,
+        owner: &Type,
+        name: &Ident,
+        generics: &[Type],
+        receiver: Option<Operand<'_>>,
+        arguments: &[&Expr],
+    ) -> LocalId {
+        let rows = rows_for(owner, &name.to_string(), |form| {
+            if receiver.is_some() { form == Form::Method } else { matches!(form, Form::Associated(_)) }
+        });
         let Some(&first) = rows.first() else {
             self.no_such_member(owner, name, if receiver.is_some() { "method" } else { "function" });
             return self.check_anyway(arguments.iter().copied());
@@ -112,27 +138,42 @@ impl Body<'_, '_> {
         let mut operands = Vec::from_iter(receiver);
         let wanted = first.parameters.len() - operands.len();
         if arguments.len() != wanted {
-            let describe = |shape: &Shape| type_of(*shape, &subject_of(owner)).map_or_else(|| format!("{shape:?}").to_lowercase(), |ty| self.name(&ty));
+            let describe = |shape: &Shape| {
+                type_of(*shape, &subject_of(owner))
+                    .map_or_else(|| format!("{shape:?}").to_lowercase(), |ty| self.name(&ty))
+            };
             let list: Vec<String> = first.parameters[operands.len()..].iter().map(describe).collect();
-            self.error(name, format!("`{name}({})` takes {}, not {}", list.join(", "), counted(wanted, "argument"), arguments.len()));
+            self.error(
+                name,
+                format!("`{name}({})` takes {}, not {}", list.join(", "), counted(wanted, "argument"), arguments.len()),
+            );
             return self.check_anyway(arguments.iter().copied());
         }
         for written in arguments {
             let shape = first.parameters[operands.len()];
-            let hint = type_of(shape, &subject_of(&self.resolved(owner))).filter(|_| rows.iter().all(|row| row.parameters[operands.len()] == shape));
+            let hint = type_of(shape, &subject_of(&self.resolved(owner)))
+                .filter(|_| rows.iter().all(|row| row.parameters[operands.len()] == shape));
             operands.push(Operand { local: self.value(written, hint.as_ref().unwrap_or(ANY)), written });
         }
         // `Wide::new(lo, hi)` and its like take their descriptor from an operand.
         if let Type::Unknown(id) = subject_of(&self.resolved(owner)) {
             match operands.iter().map(|operand| self.ty(operand.local)).find(|ty| ty.is_uint() || ty.is_excused()) {
                 Some(uint) => drop(self.unify(&Type::Unknown(id), &uint)),
-                None => return self.error(arguments[0], format!("expected a descriptor, found `{}`", self.name(&self.ty(operands[0].local)))),
+                None => {
+                    return self.error(
+                        arguments[0],
+                        format!("expected a descriptor, found `{}`", self.name(&self.ty(operands[0].local))),
+                    );
+                }
             }
         }
         let target = match generics {
             [] if !first.has_target() => None,
             [target] if first.has_target() && (target.is_uint() || target.is_excused()) => Some(target.clone()),
-            _ if first.has_target() => return self.error(name, format!("`{name}` needs the descriptor of its result, as in `{name}::<V>(..)`")),
+            _ if first.has_target() => {
+                return self
+                    .error(name, format!("`{name}` needs the descriptor of its result, as in `{name}::<V>(..)`"));
+            }
             _ => return self.error(name, format!("`{name}` takes no type arguments")),
         };
         self.choose_row(&rows, &subject_of(&self.resolved(owner)), target, &operands, name)
@@ -140,20 +181,40 @@ impl Body<'_, '_> {
 
     pub fn no_such_member(&mut self, owner: &Type, name: &Ident, kind: &str) -> LocalId {
         let (written, shape) = (name.to_string(), shape_of(owner));
-        let elsewhere = OPERATIONS.iter().find(|row| row.name == written && row.form == Form::Method).map(Operation::owner);
-        let declared = self.checker.program.functions.iter().filter(|function| crate::check::signatures::same_owner(function.owner.as_ref(), Some(owner)));
+        let elsewhere =
+            OPERATIONS.iter().find(|row| row.name == written && row.form == Form::Method).map(Operation::owner);
+        let declared = self
+            .checker
+            .program
+            .functions
+            .iter()
+            .filter(|function| crate::check::signatures::same_owner(function.owner.as_ref(), Some(owner)));
         let own = OPERATIONS.iter().filter(|row| Some(row.owner()) == shape).map(|row| row.name.to_owned());
         let nearest = suggestion(&written, own.chain(declared.map(|function| function.header.name.to_string())));
         let advice = match (shape, elsewhere, OTHER_SPELLINGS.iter().find(|(other, _)| *other == written)) {
             _ if matches!(owner, Type::Result(_)) => "; add `?` or `.unwrap()` first".to_owned(),
-            (Some(own), Some(other), _) if kind != "method" && own == other => format!("; it is a method, so write `x.{name}(..)`"),
+            (Some(own), Some(other), _) if kind != "method" && own == other => {
+                format!("; it is a method, so write `x.{name}(..)`")
+            }
             (Some(Shape::U | Shape::Wide), _, Some((_, ours))) => format!("; write {ours}"),
-            (Some(Shape::U), Some(Shape::Mont), _) => "; enter Montgomery form with `.to_montgomery(&m)` first".to_owned(),
-            (Some(Shape::U), Some(Shape::Wide), _) => "; it reduces a product, so write `(a * b)` or `Wide::new(lo, hi)` first".to_owned(),
-            (Some(Shape::Wide), Some(Shape::U), _) => "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first".to_owned(),
-            (Some(Shape::Mont), Some(Shape::U), _) if nearest.is_empty() => "; use its `_montgomery` methods, or leave with `.from_montgomery(&m)`".to_owned(),
-            (Some(Shape::F), Some(Shape::U), _) if nearest.is_empty() => "; `.value()` gives the plain value".to_owned(),
-            (None, Some(Shape::U), _) if self.is_scalar(owner) => "; make it a big integer first, as in `U::from(x)`".to_owned(),
+            (Some(Shape::U), Some(Shape::Mont), _) => {
+                "; enter Montgomery form with `.to_montgomery(&m)` first".to_owned()
+            }
+            (Some(Shape::U), Some(Shape::Wide), _) => {
+                "; it reduces a product, so write `(a * b)` or `Wide::new(lo, hi)` first".to_owned()
+            }
+            (Some(Shape::Wide), Some(Shape::U), _) => {
+                "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first".to_owned()
+            }
+            (Some(Shape::Mont), Some(Shape::U), _) if nearest.is_empty() => {
+                "; use its `_montgomery` methods, or leave with `.from_montgomery(&m)`".to_owned()
+            }
+            (Some(Shape::F), Some(Shape::U), _) if nearest.is_empty() => {
+                "; `.value()` gives the plain value".to_owned()
+            }
+            (None, Some(Shape::U), _) if self.is_scalar(owner) => {
+                "; make it a big integer first, as in `U::from(x)`".to_owned()
+            }
             _ => nearest,
         };
         self.error(name, format!("`{}` has no {kind} `{name}`{advice}", self.name(owner)))
@@ -166,33 +227,60 @@ impl Body<'_, '_> {
         match (self.open_integer(&found), shape) {
             (Some(integer), Shape::U32) => wanted.filter(|_| integer.fits(Scalar::U32)),
             (Some(integer), Shape::U64) => wanted.filter(|_| integer.fits(Scalar::U64)),
-            (Some(integer), Shape::Exponent) => [Scalar::U32, Scalar::U64].into_iter().find(|&scalar| integer.fits(scalar)).map(Type::Scalar).or(uint),
+            (Some(integer), Shape::Exponent) => {
+                [Scalar::U32, Scalar::U64].into_iter().find(|&scalar| integer.fits(scalar)).map(Type::Scalar).or(uint)
+            }
             (Some(integer), Shape::U | Shape::F | Shape::Divisor) => wanted.or(uint).filter(|_| !integer.is_scalar),
             (_, Shape::Exponent) => Some(found).filter(|ty| ty.is_uint() || [Type::U32, Type::U64].contains(ty)),
             (_, Shape::Divisor) => match (&found, subject) {
-                (Type::Uint(divisor), Type::Uint(own)) if (divisor.mode, divisor.policy) != (own.mode, own.policy) => None,
+                (Type::Uint(divisor), Type::Uint(own)) if (divisor.mode, divisor.policy) != (own.mode, own.policy) => {
+                    None
+                }
                 _ => Some(found).filter(Type::is_uint),
             },
             _ => wanted.filter(|wanted| *wanted == self.final_type(&found)),
         }
     }
 
-    fn choose_row(&mut self, rows: &[&'static Operation], subject: &Type, target: Option<Type>, operands: &[Operand<'_>], token: &dyn ToTokens) -> LocalId {
-        if subject.is_excused() || target.iter().any(Type::is_excused) || operands.iter().any(|operand| self.ty(operand.local).mentions(&Type::is_excused)) {
+    fn choose_row(
+        &mut self,
+        rows: &[&'static Operation],
+        subject: &Type,
+        target: Option<Type>,
+        operands: &[Operand<'_>],
+        token: &dyn ToTokens,
+    ) -> LocalId {
+        if subject.is_excused()
+            || target.iter().any(Type::is_excused)
+            || operands.iter().any(|operand| self.ty(operand.local).mentions(&Type::is_excused))
+        {
             return self.excused(Type::Error);
         }
         let (name, span) = (rows[0].name, token.span());
-        if type_of(Shape::Limbs, subject).is_none() && (rows[0].result == Shape::Limbs || rows[0].parameters.contains(&Shape::Limbs)) {
-            return self.error(token, format!("`{name}` needs a known width, and `{}` is generic; use `x[i]`", self.name(subject)));
+        if type_of(Shape::Limbs, subject).is_none()
+            && (rows[0].result == Shape::Limbs || rows[0].parameters.contains(&Shape::Limbs))
+        {
+            return self.error(
+                token,
+                format!("`{name}` needs a known width, and `{}` is generic; use `x[i]`", self.name(subject)),
+            );
         }
-        if let (Some(integer), "*", true) = (self.open_integer(&self.ty(operands[operands.len() - 1].local)), name, subject.is_uint())
+        if let (Some(integer), "*", true) =
+            (self.open_integer(&self.ty(operands[operands.len() - 1].local)), name, subject.is_uint())
             && !integer.fits(Scalar::U32)
         {
-            let problem = format!("a literal beside `*` must be a `u32`, since `a * 3` wraps while `a * b` is wide; bind it first, as in `let k: {} = ..`", self.name(subject));
+            let problem = format!(
+                "a literal beside `*` must be a `u32`, since `a * 3` wraps while `a * b` is wide; bind it first, as in `let k: {} = ..`",
+                self.name(subject)
+            );
             return self.error(operands[1].written, problem);
         }
         let types_for = |row: &Operation| -> Option<Vec<Type>> {
-            row.parameters.iter().zip(operands).map(|(shape, operand)| self.accepted(*shape, subject, operand.local)).collect()
+            row.parameters
+                .iter()
+                .zip(operands)
+                .map(|(shape, operand)| self.accepted(*shape, subject, operand.local))
+                .collect()
         };
         let Some((row, types)) = rows.iter().find_map(|row| Some((*row, types_for(row)?))) else {
             return self.explain_refusal(rows, subject, operands);
@@ -212,7 +300,11 @@ impl Body<'_, '_> {
             }
             let found = self.final_type(&self.ty(operand.local));
             let given = self.name(&found);
-            let nearest = if shapes.contains(&Shape::U) && !(self.is_scalar(&found) && shapes.contains(&Shape::U32)) { Shape::U } else { shapes[0] };
+            let nearest = if shapes.contains(&Shape::U) && !(self.is_scalar(&found) && shapes.contains(&Shape::U32)) {
+                Shape::U
+            } else {
+                shapes[0]
+            };
             match (name.trim_end_matches('='), nearest) {
                 (symbol @ ("+" | "-" | "*"), Shape::U32) if found == Type::U64 => {
                     self.error(operand.written, format!("`{symbol}` takes a `u32` or a `{uint}`, not a `u64`; write `{uint}::from(..)`, or `as u32` if it fits"))
@@ -230,16 +322,35 @@ impl Body<'_, '_> {
         self.excused(Type::Error)
     }
 
-    fn apply(&mut self, row: &'static Operation, subject: &Type, target: Option<Type>, operands: Vec<LocalId>, span: Span) -> LocalId {
+    fn apply(
+        &mut self,
+        row: &'static Operation,
+        subject: &Type,
+        target: Option<Type>,
+        operands: Vec<LocalId>,
+        span: Span,
+    ) -> LocalId {
         if let (Some(way_out), Type::Uint(descriptor)) = (row.thread_only, subject)
             && descriptor.mode.is_cooperative()
         {
             let name = self.name(subject);
-            let what = if row.widths == WidthRule::HoldsU64 { "`from` a `u64`".to_owned() } else { format!("`{}`", row.name.trim_end_matches(" =")) };
-            let problem = format!("{what} is thread-only, and `{name}` is `{}`; {}, or make the mode `Auto`, which has every operation", descriptor.mode, way_out.replace("U::", &format!("{name}::")));
+            let what = if row.widths == WidthRule::HoldsU64 {
+                "`from` a `u64`".to_owned()
+            } else {
+                format!("`{}`", row.name.trim_end_matches(" ="))
+            };
+            let problem = format!(
+                "{what} is thread-only, and `{name}` is `{}`; {}, or make the mode `Auto`, which has every operation",
+                descriptor.mode,
+                way_out.replace("U::", &format!("{name}::"))
+            );
             self.checker.diagnostics.at(span, problem);
         }
-        let divisor = row.parameters.iter().position(|shape| *shape == Shape::Divisor).map(|position| self.ty(operands[position]));
+        let divisor = row
+            .parameters
+            .iter()
+            .position(|shape| *shape == Shape::Divisor)
+            .map(|position| self.ty(operands[position]));
         self.require_widths(row, subject, target.as_ref(), divisor.as_ref(), span);
         let part = |shape: Shape| match shape {
             Shape::Target => target.clone(),
@@ -256,19 +367,43 @@ impl Body<'_, '_> {
         self.define(ty, Value::Operation { row, subject: subject.clone(), target, operands, site }, span)
     }
 
-    fn require_widths(&mut self, row: &Operation, subject: &Type, target: Option<&Type>, divisor: Option<&Type>, span: Span) {
+    fn require_widths(
+        &mut self,
+        row: &Operation,
+        subject: &Type,
+        target: Option<&Type>,
+        divisor: Option<&Type>,
+        span: Span,
+    ) {
         let (from, to) = (type_of(row.owner(), subject).unwrap_or(Type::Error), target.cloned().unwrap_or(Type::Error));
         let (source, result) = (self.name(&from), self.name(&to));
         if let Some(divisor) = divisor {
-            let problem = format!("the divisor `{}` is wider than the dividend `{source}`; widen the dividend first", self.name(divisor));
+            let problem = format!(
+                "the divisor `{}` is wider than the dividend `{source}`; widen the dividend first",
+                self.name(divisor)
+            );
             self.require(Rule::NoWider(divisor.clone(), from.clone()), span, problem);
         }
         let (rule, problem) = match row.widths {
             WidthRule::Any => return,
-            WidthRule::Widens => (Rule::NoWider(from, to), format!("`{result}` is narrower than `{source}`, so `widen` would drop bits; write `truncate`")),
-            WidthRule::Truncates => (Rule::NoWider(to, from), format!("`{result}` is wider than `{source}`, so there is nothing to `truncate`; write `widen`")),
-            WidthRule::Halves => (Rule::HalfOf(to, from), format!("a narrow quotient has half the width of `{source}`, and `{result}` does not; for a full one write `div_rem`")),
-            WidthRule::HoldsU64 => (Rule::Holds(from, u64::MAX.into()), format!("`{source}` has one limb, too few for a `u64`; write `as u32`")),
+            WidthRule::Widens => (
+                Rule::NoWider(from, to),
+                format!("`{result}` is narrower than `{source}`, so `widen` would drop bits; write `truncate`"),
+            ),
+            WidthRule::Truncates => (
+                Rule::NoWider(to, from),
+                format!("`{result}` is wider than `{source}`, so there is nothing to `truncate`; write `widen`"),
+            ),
+            WidthRule::Halves => (
+                Rule::HalfOf(to, from),
+                format!(
+                    "a narrow quotient has half the width of `{source}`, and `{result}` does not; for a full one write `div_rem`"
+                ),
+            ),
+            WidthRule::HoldsU64 => (
+                Rule::Holds(from, u64::MAX.into()),
+                format!("`{source}` has one limb, too few for a `u64`; write `as u32`"),
+            ),
         };
         self.require(rule, span, problem);
     }

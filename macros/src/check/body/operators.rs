@@ -38,7 +38,11 @@ impl Body<'_, '_> {
         let operand = self.value(&unary.expr, hint);
         let ty = self.ty(operand);
         if !(ty == Type::BOOL && !negates || self.make_scalar(&ty)) || ty.is_excused() {
-            return self.operator(if negates { "-" } else { "!" }, unary.op, &[Operand { local: operand, written: &unary.expr }]);
+            return self.operator(
+                if negates { "-" } else { "!" },
+                unary.op,
+                &[Operand { local: operand, written: &unary.expr }],
+            );
         }
         if !negates {
             return self.define(ty, Value::Unary(UnaryOp::Not, operand), span);
@@ -64,7 +68,14 @@ impl Body<'_, '_> {
             return self.define(to, Value::Unary(UnaryOp::Cast, value), cast.as_token.span);
         }
         let advice = self.checker.conversion_advice(&to, &self.final_type(&from));
-        self.error(cast, format!("`as` goes from a scalar to an integer scalar, not from `{}` to `{}`{advice}", self.name(&from), self.name(&to)));
+        self.error(
+            cast,
+            format!(
+                "`as` goes from a scalar to an integer scalar, not from `{}` to `{}`{advice}",
+                self.name(&from),
+                self.name(&to)
+            ),
+        );
         self.excused(to)
     }
 
@@ -75,7 +86,8 @@ impl Body<'_, '_> {
             (BinOp::And(_) | BinOp::Or(_), ..) => self.short_circuit(binary),
             (_, Some(op), _) => {
                 // `3 * a` multiplies by a `u32`, whatever the product is to be.
-                let left = self.value(&binary.left, if op == BinaryOp::Mul && self.resolved(hint).is_uint() { ANY } else { hint });
+                let left = self
+                    .value(&binary.left, if op == BinaryOp::Mul && self.resolved(hint).is_uint() { ANY } else { hint });
                 let right = self.right_operand(op, left, &binary.right);
                 self.arithmetic_operator(op, &symbol, binary, left, right)
             }
@@ -100,7 +112,11 @@ impl Body<'_, '_> {
             let right = body.typed(&binary.right, &Type::BOOL);
             body.assign(result, right);
         };
-        if let BinOp::And(_) = binary.op { self.branch(left, decide, |_| {}) } else { self.unless(left, decide) }
+        if let BinOp::And(_) = binary.op {
+            self.branch(left, decide, |_| {})
+        } else {
+            self.unless(left, decide)
+        }
         result
     }
 
@@ -117,7 +133,8 @@ impl Body<'_, '_> {
         let errors = self.checker.diagnostics.count();
         let left = self.read(&target, span);
         let result = self.arithmetic_operator(op, symbol, binary, left, right);
-        if ty.is_uint() && op == BinaryOp::Mul && self.ty(right).is_uint() && self.checker.diagnostics.count() == errors {
+        if ty.is_uint() && op == BinaryOp::Mul && self.ty(right).is_uint() && self.checker.diagnostics.count() == errors
+        {
             self.error(binary.op, "`*=` takes a `u32`, since a product of two descriptors is wide; write `a = a.mul_low(b)` or `a = a.mul_mod(b, m)`");
         } else if self.checker.diagnostics.count() == errors {
             self.expect(result, &ty, binary);
@@ -126,14 +143,22 @@ impl Body<'_, '_> {
         self.unit(span)
     }
 
-    fn arithmetic_operator(&mut self, op: BinaryOp, symbol: &str, binary: &syn::ExprBinary, left: LocalId, right: LocalId) -> LocalId {
+    fn arithmetic_operator(
+        &mut self,
+        op: BinaryOp,
+        symbol: &str,
+        binary: &syn::ExprBinary,
+        left: LocalId,
+        right: LocalId,
+    ) -> LocalId {
         let (ty, other, span) = (self.ty(left), self.ty(right), binary.op.span());
         let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
         if ty.is_excused() || other.is_excused() {
             return self.excused(Type::Error);
         }
         if !self.is_scalar(&ty) || !is_shift && (other.is_uint() || other.is_field()) {
-            let mut operands = [Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right }];
+            let mut operands =
+                [Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right }];
             let commutes = matches!(symbol, "+" | "*") && other.is_uint();
             if self.is_scalar(&ty) && commutes {
                 operands.reverse();
@@ -149,7 +174,9 @@ impl Body<'_, '_> {
         let mut right = right;
         if is_shift && self.make_scalar(&other) {
             let amount = integer_literal(&binary.right).and_then(|literal| literal.base10_parse().ok());
-            if let Some((amount, _)) = amount.zip(integer_literal(&binary.left).filter(|literal| literal.suffix().is_empty())) {
+            if let Some((amount, _)) =
+                amount.zip(integer_literal(&binary.left).filter(|literal| literal.suffix().is_empty()))
+            {
                 self.literal_shifts.push((left, amount, span));
             }
             right = self.cast(right, Type::U32, span);
@@ -174,14 +201,21 @@ impl Body<'_, '_> {
         if a.is_excused() || b.is_excused() {
             return self.excused(Type::BOOL);
         }
-        let (first, second) = (Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right });
+        let (first, second) =
+            (Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right });
         // A descriptor and a scalar compare through their sign against 0.
         if a.is_uint() && self.is_scalar(&b) {
-            (left, right) = (self.library_method("compare", binary.op, None, &[first, second]), self.number(Type::I32, 0, span));
+            (left, right) =
+                (self.library_method("compare", binary.op, None, &[first, second]), self.number(Type::I32, 0, span));
         } else if b.is_uint() && self.is_scalar(&a) {
-            (left, right) = (self.number(Type::I32, 0, span), self.library_method("compare", binary.op, None, &[second, first]));
+            (left, right) =
+                (self.number(Type::I32, 0, span), self.library_method("compare", binary.op, None, &[second, first]));
         } else if !self.unify(&a, &b) {
-            if b.is_uint() && !a.is_uint() { self.mismatch(&b, &a, &binary.left) } else { self.mismatch(&a, &b, &binary.right) };
+            if b.is_uint() && !a.is_uint() {
+                self.mismatch(&b, &a, &binary.left)
+            } else {
+                self.mismatch(&a, &b, &binary.right)
+            };
             return self.excused(Type::BOOL);
         }
         let ty = self.ty(left);
@@ -196,7 +230,13 @@ impl Body<'_, '_> {
         } else if ty == Type::BOOL || self.make_scalar(&ty) {
             self.define(Type::BOOL, Value::Binary(BinaryOp::Less, left, right), span)
         } else {
-            let problem = if is_equality { "cannot be compared; use `match`" } else if ty.is_field() { "has no order; compare `.value()`" } else { "has no order, only `==` and `!=`" };
+            let problem = if is_equality {
+                "cannot be compared; use `match`"
+            } else if ty.is_field() {
+                "has no order; compare `.value()`"
+            } else {
+                "has no order, only `==` and `!=`"
+            };
             self.error(binary.op, format!("`{}` {problem}", self.name(&ty)));
             return self.excused(Type::BOOL);
         };

@@ -27,7 +27,12 @@ impl Body<'_, '_> {
                 let Some(id) = self.checker.declared(declaration, &segment.ident) else { return Type::Error };
                 let generics = self.checker.program.structs[id].generics.clone();
                 let arguments: Vec<Type> = generics.iter().map(|_| self.fresh(Variable::Free)).collect();
-                self.bounds.extend(generics.into_iter().zip(arguments.clone()).map(|(generic, ty)| (generic, ty, segment.ident.clone())));
+                self.bounds.extend(
+                    generics
+                        .into_iter()
+                        .zip(arguments.clone())
+                        .map(|(generic, ty)| (generic, ty, segment.ident.clone())),
+                );
                 return Type::Struct(id, arguments);
             }
             (None, Some(wrapper)) => return self.fresh(Variable::Free).wrapped(wrapper),
@@ -37,15 +42,24 @@ impl Body<'_, '_> {
     }
 
     /// Splits `Owner::member`. The owner is `None` for a plain name, and `Type::Error` after an error.
-    pub fn split_path<'p>(&mut self, qself: Option<&syn::QSelf>, path: &'p syn::Path) -> (Option<Type>, &'p PathSegment) {
+    pub fn split_path<'p>(
+        &mut self,
+        qself: Option<&syn::QSelf>,
+        path: &'p syn::Path,
+    ) -> (Option<Type>, &'p PathSegment) {
         let segments = segments_of(path);
         let owner = match (qself, &segments[..]) {
             (None, [_]) => None,
             (Some(qself), [_]) => Some(self.checker.ty(&qself.ty, &self.scope)),
-            (None, [owner, _]) if self.checker.names_type(&owner.ident, &self.scope) || owner.ident.to_string().starts_with(char::is_uppercase) => {
+            (None, [owner, _])
+                if self.checker.names_type(&owner.ident, &self.scope)
+                    || owner.ident.to_string().starts_with(char::is_uppercase) =>
+            {
                 Some(self.type_in_expression(owner))
             }
-            (None, [field, uint, _]) if uint.ident == "Uint" => Some(self.checker.ty(&syn::parse_quote!(#field::#uint), &self.scope)),
+            (None, [field, uint, _]) if uint.ident == "Uint" => {
+                Some(self.checker.ty(&syn::parse_quote!(#field::#uint), &self.scope))
+            }
             _ => Some(self.checker.error(path, format!("cannot find this name{FROM_OUTSIDE}"))),
         };
         (owner, segments[segments.len() - 1])
@@ -59,7 +73,10 @@ impl Body<'_, '_> {
         }
         let value = match (self.checker.find_constant(owner.as_ref(), name), owner) {
             (Some(Some(id)), _) => {
-                let (place, ty) = (Place { root: Root::Constant(id), steps: Vec::new() }, self.checker.program.constants[id].ty.clone());
+                let (place, ty) = (
+                    Place { root: Root::Constant(id), steps: Vec::new() },
+                    self.checker.program.constants[id].ty.clone(),
+                );
                 return Target { place, ty, access: Access::Constant(name.clone()), limb: None };
             }
             (Some(None), _) | (_, Some(Type::Error)) => self.excused(Type::Error),
@@ -72,9 +89,16 @@ impl Body<'_, '_> {
     fn unknown_name(&mut self, name: &Ident) -> LocalId {
         let items = self.checker.items;
         if items.functions.iter().any(|function| function.signature.ident == *name) || name == "instance" {
-            return self.error(name, format!("`{name}` is a function, and functions are not values; call it, as in `{name}(..)`"));
+            return self.error(
+                name,
+                format!("`{name}` is a function, and functions are not values; call it, as in `{name}(..)`"),
+            );
         }
-        let known = self.bindings.iter().map(|binding| &binding.name).chain(items.constants.iter().map(|constant| &constant.name));
+        let known = self
+            .bindings
+            .iter()
+            .map(|binding| &binding.name)
+            .chain(items.constants.iter().map(|constant| &constant.name));
         let nearest = suggestion(&name.to_string(), known.map(Ident::to_string));
         let advice = match nearest.as_str() {
             "" if name == "None" => "; kernels have no `Option`, so use `Result`",

@@ -16,7 +16,11 @@ use crate::types::Type;
 #[derive(Clone)]
 pub enum Pattern {
     Any,
-    Bind { name: Ident, is_mutable: bool, inner: Box<Pattern> },
+    Bind {
+        name: Ident,
+        is_mutable: bool,
+        inner: Box<Pattern>,
+    },
     /// Inclusive ends; `None` is the end of the type. A single number or `bool` has equal ends.
     Range(Option<BigInt>, Option<BigInt>, Span),
     /// Every field or element, in order.
@@ -55,7 +59,11 @@ impl Body<'_, '_> {
         fn names(tokens: proc_macro2::TokenStream, found: &mut Vec<Ident>) {
             for token in tokens {
                 match token {
-                    proc_macro2::TokenTree::Ident(name) if !found.contains(&name) && name.to_string().starts_with(char::is_lowercase) => found.push(name),
+                    proc_macro2::TokenTree::Ident(name)
+                        if !found.contains(&name) && name.to_string().starts_with(char::is_lowercase) =>
+                    {
+                        found.push(name)
+                    }
                     proc_macro2::TokenTree::Group(group) => names(group.stream(), found),
                     _ => {}
                 }
@@ -75,8 +83,12 @@ impl Body<'_, '_> {
     fn fits(&mut self, written: &Pat, shape: &Type, ty: &Type) -> bool {
         let fits = self.unify(shape, ty);
         if !fits {
-            let advice = if let Type::Result(_) = self.resolved(ty) { "; add `?` or `.unwrap()` to the value" } else { "" };
-            self.error(written, format!("this pattern is for `{}`, but the value is `{}`{advice}", self.name(shape), self.name(ty)));
+            let advice =
+                if let Type::Result(_) = self.resolved(ty) { "; add `?` or `.unwrap()` to the value" } else { "" };
+            self.error(
+                written,
+                format!("this pattern is for `{}`, but the value is `{}`{advice}", self.name(shape), self.name(ty)),
+            );
         }
         fits && !shape.is_excused()
     }
@@ -87,29 +99,54 @@ impl Body<'_, '_> {
             Pat::Wild(_) => Pattern::Any,
             Pat::Paren(inner) => self.subpattern(&inner.pat, ty),
             Pat::Reference(inner) => self.subpattern(&inner.pat, ty),
-            Pat::Ident(binding) if binding.by_ref.is_some() => self.refuse(written, "every value is `Copy`, so drop the `ref`".to_owned()),
+            Pat::Ident(binding) if binding.by_ref.is_some() => {
+                self.refuse(written, "every value is `Copy`, so drop the `ref`".to_owned())
+            }
             Pat::Ident(binding) if self.checker.find_constant(None, &binding.ident).is_none() => {
                 let inner = binding.subpat.as_ref().map_or(Pattern::Any, |(_, inner)| self.subpattern(inner, ty));
-                Pattern::Bind { name: binding.ident.clone(), is_mutable: binding.mutability.is_some(), inner: Box::new(inner) }
+                Pattern::Bind {
+                    name: binding.ident.clone(),
+                    is_mutable: binding.mutability.is_some(),
+                    inner: Box::new(inner),
+                }
             }
             _ if ty.is_excused() => Self::lenient(written),
-            Pat::Path(path) if path.path.segments.iter().any(|segment| segment.ident == "ArithError") => self.variant(written, &path.path, None, ty),
-            Pat::Ident(_) | Pat::Lit(_) | Pat::Path(_) => {
-                let value = syn::parse2(written.to_token_stream()).ok().and_then(|expression| self.pattern_number(&expression, ty));
-                value.map_or_else(|| Self::lenient(written), |value| Pattern::Range(Some(value.clone()), Some(value), span))
+            Pat::Path(path) if path.path.segments.iter().any(|segment| segment.ident == "ArithError") => {
+                self.variant(written, &path.path, None, ty)
             }
-            Pat::Range(_) if !self.make_scalar(ty) => self.refuse(written, format!("a range matches scalars, not `{}`; use a guard", self.name(ty))),
+            Pat::Ident(_) | Pat::Lit(_) | Pat::Path(_) => {
+                let value = syn::parse2(written.to_token_stream())
+                    .ok()
+                    .and_then(|expression| self.pattern_number(&expression, ty));
+                value.map_or_else(
+                    || Self::lenient(written),
+                    |value| Pattern::Range(Some(value.clone()), Some(value), span),
+                )
+            }
+            Pat::Range(_) if !self.make_scalar(ty) => {
+                self.refuse(written, format!("a range matches scalars, not `{}`; use a guard", self.name(ty)))
+            }
             Pat::Range(range) => {
-                let [low, high] = [&range.start, &range.end].map(|end| end.as_ref().and_then(|end| self.pattern_number(end, ty)));
+                let [low, high] =
+                    [&range.start, &range.end].map(|end| end.as_ref().and_then(|end| self.pattern_number(end, ty)));
                 let high = high.map(|high| high - u8::from(matches!(range.limits, RangeLimits::HalfOpen(_))));
-                if low.as_ref().or(ty.integer().map(|scalar| scalar.lowest()).as_ref()).zip(high.as_ref()).is_some_and(|(low, high)| low > high) {
+                if low
+                    .as_ref()
+                    .or(ty.integer().map(|scalar| scalar.lowest()).as_ref())
+                    .zip(high.as_ref())
+                    .is_some_and(|(low, high)| low > high)
+                {
                     return self.refuse(written, "this range is empty".to_owned());
                 }
                 Pattern::Range(low, high, span)
             }
             Pat::Or(choice) => {
                 let cases = Pattern::Or(choice.cases.iter().map(|case| self.subpattern(case, ty)).collect());
-                if cases.names().is_empty() { cases } else { self.refuse(written, "a pattern with `|` cannot bind names here; write one arm for each".to_owned()) }
+                if cases.names().is_empty() {
+                    cases
+                } else {
+                    self.refuse(written, "a pattern with `|` cannot bind names here; write one arm for each".to_owned())
+                }
             }
             Pat::Tuple(tuple) => {
                 let has_rest = tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_)));
@@ -121,8 +158,12 @@ impl Body<'_, '_> {
                 self.sequence(written, tuple.elems.iter().collect(), &types)
             }
             Pat::Slice(slice) => match ty {
-                Type::Array(element, len) => self.sequence(written, slice.elems.iter().collect(), &vec![(**element).clone(); *len as usize]),
-                _ => self.refuse(written, format!("this pattern is for an array, but the value is `{}`", self.name(ty))),
+                Type::Array(element, len) => {
+                    self.sequence(written, slice.elems.iter().collect(), &vec![(**element).clone(); *len as usize])
+                }
+                _ => {
+                    self.refuse(written, format!("this pattern is for an array, but the value is `{}`", self.name(ty)))
+                }
             },
             Pat::TupleStruct(call) => self.call_pattern(written, call, ty),
             Pat::Struct(fields) => self.struct_pattern(written, fields, ty),
@@ -147,7 +188,12 @@ impl Body<'_, '_> {
         match known {
             Some(Known::Number(number)) => return Some(number),
             _ if ty.is_excused() => {}
-            _ => drop(self.error(written, format!("a `{}` cannot be matched by value; use a guard with `==`", self.name(&ty)))),
+            _ => {
+                drop(self.error(
+                    written,
+                    format!("a `{}` cannot be matched by value; use a guard with `==`", self.name(&ty)),
+                ))
+            }
         }
         None
     }
@@ -156,7 +202,10 @@ impl Body<'_, '_> {
         let rest = parts.iter().position(|part| matches!(part, Pat::Rest(_)));
         let named = parts.len() - usize::from(rest.is_some());
         if named > types.len() || rest.is_none() && named < types.len() {
-            return self.refuse(written, format!("this pattern has {}, but the value has {}", counted(named, "part"), types.len()));
+            return self.refuse(
+                written,
+                format!("this pattern has {}, but the value has {}", counted(named, "part"), types.len()),
+            );
         }
         let skipped = rest.map_or(0..0, |rest| rest..rest + types.len() - named);
         let check = |(position, ty): (usize, &Type)| match rest {
@@ -173,28 +222,39 @@ impl Body<'_, '_> {
             return self.variant(written, &call.path, call.elems.first().filter(|_| call.elems.len() == 1), ty);
         }
         if is("Some") {
-            return self.refuse(written, "kernels have no `Option`; an operation that can fail gives `Ok` or `Err`".to_owned());
+            return self.refuse(
+                written,
+                "kernels have no `Option`; an operation that can fail gives `Ok` or `Err`".to_owned(),
+            );
         }
         if !is("Ok") && !is("Err") {
             let named = self.named_struct(&call.path);
             if !self.fits(written, &named, ty) {
                 return Self::lenient(written);
             }
-            return self.sequence(written, call.elems.iter().collect(), &self.checker.program.parts(&self.resolved(&named)));
+            return self.sequence(
+                written,
+                call.elems.iter().collect(),
+                &self.checker.program.parts(&self.resolved(&named)),
+            );
         }
         let value = self.fresh(Variable::Free);
         if !self.fits(written, &Type::Result(Box::new(value.clone())), ty) {
             return Self::lenient(written);
         }
         match self.sequence(written, call.elems.iter().collect(), &[if is("Ok") { value } else { Type::ArithError }]) {
-            Pattern::Parts(mut inner, span) => (if is("Ok") { Pattern::Ok } else { Pattern::Err })(Box::new(inner.remove(0)), span),
+            Pattern::Parts(mut inner, span) => {
+                (if is("Ok") { Pattern::Ok } else { Pattern::Err })(Box::new(inner.remove(0)), span)
+            }
             refused => refused,
         }
     }
 
     fn variant(&mut self, written: &Pat, path: &syn::Path, payload: Option<&Pat>, ty: &Type) -> Pattern {
         let variant = path.segments.last().and_then(|last| self.error_variant(&last.ident));
-        let Some(error) = variant.filter(|_| self.fits(written, &Type::ArithError, ty)) else { return Self::lenient(written) };
+        let Some(error) = variant.filter(|_| self.fits(written, &Type::ArithError, ty)) else {
+            return Self::lenient(written);
+        };
         let inner = match (error, payload) {
             (ArithError::User(_), Some(Pat::Rest(_))) => Pattern::Any,
             (ArithError::User(_), Some(payload)) => self.subpattern(payload, &Type::U32),

@@ -80,7 +80,8 @@ impl Body<'_, '_> {
     /// A field's position and type, or `None` after an error.
     pub fn find_member(&mut self, ty: &Type, member: &Member) -> Option<(usize, Type)> {
         let members = self.members(ty);
-        let found = members.iter().position(|(name, _)| name == member).map(|position| (position, members[position].1.clone()));
+        let found =
+            members.iter().position(|(name, _)| name == member).map(|position| (position, members[position].1.clone()));
         if found.is_none() && !ty.is_excused() {
             let written = member.to_token_stream().to_string();
             let mut advice = suggestion(&written, members.iter().map(|(name, _)| name.to_token_stream().to_string()));
@@ -96,7 +97,9 @@ impl Body<'_, '_> {
 
     fn member(&mut self, whole: Target, member: &Member) -> Target {
         match self.find_member(&self.target_type(&whole), member) {
-            Some((position, ty)) => Target { place: whole.place.then(Step::Part(position, member.clone())), ty, ..whole },
+            Some((position, ty)) => {
+                Target { place: whole.place.then(Step::Part(position, member.clone())), ty, ..whole }
+            }
             None => Target { ty: Type::Error, limb: None, access: Access::Mutable, ..whole },
         }
     }
@@ -104,7 +107,10 @@ impl Body<'_, '_> {
     fn indexed(&mut self, whole: Target, written: &syn::ExprIndex) -> Target {
         let (ty, span) = (self.target_type(&whole), written.index.span());
         if let Expr::Range(_) = unwrapped(&written.index) {
-            return self.failed_target(&written.index, "kernels have no sub-slices; pass the table and the range's ends".to_owned());
+            return self.failed_target(
+                &written.index,
+                "kernels have no sub-slices; pass the table and the range's ends".to_owned(),
+            );
         }
         let index = self.value(&written.index, ANY);
         if self.ty(index).integer().is_none_or(|scalar| scalar.is_signed()) {
@@ -124,12 +130,17 @@ impl Body<'_, '_> {
         };
         let literal = integer_literal(&written.index).and_then(|literal| literal.base10_parse::<u64>().ok());
         if let Some((at, len)) = literal.zip(known_len).filter(|(at, len)| at >= len) {
-            self.error(&written.index, format!("the last index of `{}` is {}, so {at} is out of bounds", self.name(&ty), len - 1));
+            self.error(
+                &written.index,
+                format!("the last index of `{}` is {}, so {at} is out of bounds", self.name(&ty), len - 1),
+            );
         }
         let in_range = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, index, len), span);
         self.guard(in_range, ArithError::IndexOutOfBounds, "[]", span);
         match ty.children() {
-            [element] if !ty.is_uint() => Target { place: whole.place.then(Step::Index(index)), ty: element.clone(), ..whole },
+            [element] if !ty.is_uint() => {
+                Target { place: whole.place.then(Step::Index(index)), ty: element.clone(), ..whole }
+            }
             _ => Target { limb: Some(self.cast(index, Type::U32, span)), ..whole },
         }
     }
@@ -148,10 +159,13 @@ impl Body<'_, '_> {
     pub fn read(&mut self, target: &Target, span: Span) -> LocalId {
         let ty = self.resolved(&target.ty);
         if let Type::Slice(_) = ty {
-            self.checker.diagnostics.at(span, "a table is not a value; index it, loop over it, or pass it to a helper that takes `&[T]`");
+            self.checker
+                .diagnostics
+                .at(span, "a table is not a value; index it, loop over it, or pass it to a helper that takes `&[T]`");
             return self.excused(Type::Error);
         }
-        let is_fixed = |local: LocalId| !self.mutable_locals.contains(&local) && self.locals[local].passing == Passing::Value;
+        let is_fixed =
+            |local: LocalId| !self.mutable_locals.contains(&local) && self.locals[local].passing == Passing::Value;
         let whole = match target.place.root {
             Root::Local(local) if target.place.steps.is_empty() && is_fixed(local) && ty == self.ty(local) => local,
             _ => self.define(ty.clone(), Value::Read(target.place.clone()), span),
@@ -172,9 +186,13 @@ impl Body<'_, '_> {
             _ if self.target_type(target).is_excused() => return,
             Access::Mutable => return,
             Access::Immutable(name) => format!("`{name}` cannot be changed; declare it as `mut {name}`"),
-            Access::Shared(name) => format!("`{name}` is a `&` reference, which cannot be written through; take it as `&mut`, or change a copy"),
+            Access::Shared(name) => format!(
+                "`{name}` is a `&` reference, which cannot be written through; take it as `&mut`, or change a copy"
+            ),
             Access::Constant(name) => format!("`{name}` is a constant; change a copy"),
-            Access::Temporary => "this is not a variable, so it cannot be changed; bind it with `let mut` first".to_owned(),
+            Access::Temporary => {
+                "this is not a variable, so it cannot be changed; bind it with `let mut` first".to_owned()
+            }
         };
         self.error(written, problem);
     }

@@ -65,10 +65,18 @@ impl Body<'_, '_> {
         let is_borrow = borrow.is_some() || self.names_reference(expression);
         if let (Pat::Ident(name), true, None) = (pattern, is_borrow, &initialiser.diverge) {
             let is_mutable = borrow.map_or(reference != Reference::Shared, |borrow| borrow.mutability.is_some());
-            let target = if borrow.is_some() && is_mutable { self.mutable_argument(expression, &ty) } else { self.target(expression, &ty) };
+            let target = if borrow.is_some() && is_mutable {
+                self.mutable_argument(expression, &ty)
+            } else {
+                self.target(expression, &ty)
+            };
             self.expect_referent(&target, &ty, expression);
             let access = if is_mutable { target.access.clone() } else { Access::Shared(name.ident.clone()) };
-            return self.bindings.push(Binding { name: name.ident.clone(), target: Target { access, ..target }, is_reference: true });
+            return self.bindings.push(Binding {
+                name: name.ident.clone(),
+                target: Target { access, ..target },
+                is_reference: true,
+            });
         }
         let mut value = self.value(expression, &ty);
         let found = self.ty(value);
@@ -115,7 +123,11 @@ impl Body<'_, '_> {
             self.mutable_locals.push(local);
         }
         let access = if is_mutable { Access::Mutable } else { Access::Immutable(name.clone()) };
-        self.bindings.push(Binding { name: name.clone(), target: Target { access, ..self.target_of(local) }, is_reference: false });
+        self.bindings.push(Binding {
+            name: name.clone(),
+            target: Target { access, ..self.target_of(local) },
+            is_reference: false,
+        });
     }
 
     /// The place that an assignment writes, and the code that finds it, which the caller puts in order.

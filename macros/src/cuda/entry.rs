@@ -1,0 +1,72 @@
+//! The `__global__` function, which loads an instance's arguments and stores its results.
+
+use super::{Emitter, angled, list};
+use crate::ir::{Passing, Reference};
+use crate::types::Type;
+
+impl Emitter<'_> {
+    /// It takes a pointer for each parameter and then each output, with a length after a table's.
+    pub(super) fn entry(&self, id: usize) -> String {
+        let kernel = &self.program.functions[id];
+        let generics: Vec<String> =
+            kernel.generics.iter().map(|generic| self.ty(&Type::Generic(generic.clone()))).collect();
+        let mut lines: Vec<String> = generics
+            .iter()
+            .enumerate()
+            .map(|(index, name)| format!("using {name} = LIMBFUSE_GENERIC_{index};"))
+            .collect();
+        lines.push("const u64 position = launch.position<LANES>();".to_owned());
+        lines.push("if (position >= launch.count) return;".to_owned());
+        lines.push("Instance instance(launch.first + position);".to_owned());
+
+        let own = |pointer: &str, ty: &Type| format!("element(Table<{}, LANES>{{{pointer}}}, position)", self.ty(ty));
+        let mut signature: Vec<String> = vec!["Launch launch".to_owned()];
+        let mut arguments: Vec<String> = vec!["instance".to_owned()];
+        let mut updates: Vec<String> = Vec::new();
+        for (index, parameter) in kernel.parameters.iter().enumerate() {
+            let (pointer, ty) = (format!("in{index}"), self.ty(&parameter.ty));
+            signature.push(format!("char* {}{pointer}", if parameter.scatters() { "" } else { "__restrict__ " }));
+            if parameter.table_element().is_some() {
+                signature.push(format!("u64 len{index}"));
+                arguments.push(format!("{ty}{{{pointer}, len{index}}}"));
+                continue;
+            }
+            let is_shared = parameter.reference == Reference::Shared;
+            let place =
+                if is_shared { format!("Stored<{ty}, LANES>{{{pointer}}}") } else { own(&pointer, &parameter.ty) };
+            arguments.push(match parameter.passing {
+                Passing::Value => format!("read({place})"),
+                Passing::Borrowed => place,
+                Passing::BorrowedMut => {
+                    lines.push(format!("{ty} copy{index} = read({place});"));
+                    updates.push(format!("assign({place}, copy{index});"));
+                    format!("copy{index}")
+                }
+            });
+        }
+
+        let call = format!("{}{}({})", self.function_name(id), angled(generics), list(arguments));
+        let catches = matches!(kernel.result, Type::Result(_));
+        if catches {
+            lines.push(format!("const auto result = settled(instance, {call});"));
+        } else {
+            lines.push(format!("const auto result = {call};"));
+            lines.push("if (instance.failed()) return launch.report_failure(instance);".to_owned());
+        }
+        for (index, output) in kernel.outputs().iter().enumerate() {
+            signature.push(format!("char* __restrict__ out{index}"));
+            let value =
+                if let Type::Tuple(_) = kernel.result { format!("part<{index}>(result)") } else { "result".to_owned() };
+            lines.push(format!("write({}, {value});", own(&format!("out{index}"), output)));
+        }
+        if catches && !updates.is_empty() {
+            lines.push("if (result.code() != Ok) return;".to_owned());
+        }
+        lines.extend(updates);
+        format!(
+            "extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_BLOCK_SIZE) limbfuse_kernel({}) {{\n  {}\n}}\n",
+            list(signature),
+            lines.join("\n  ")
+        )
+    }
+}

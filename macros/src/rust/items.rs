@@ -1,0 +1,161 @@
+//! Aliases, structs, fields and constants on the host.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Member, Path, Token};
+
+use super::types::generics;
+use super::{Emitted, Emitter};
+use crate::ir::{Alias, Constant, Header, Known};
+use crate::types::Type;
+
+/// What every struct gets, whether or not the user derives it.
+const SUPPLIED: [&str; 7] = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "Pod", "Zeroable"];
+
+fn without_supplied_derives(attribute: &Attribute) -> TokenStream {
+    let derived = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated);
+    let (true, Ok(derived)) = (attribute.path().is_ident("derive"), derived) else { return quote!(#attribute) };
+    let is_supplied =
+        |path: &Path| path.segments.last().is_some_and(|last| SUPPLIED.iter().any(|name| last.ident == name));
+    let others = derived.iter().filter(|path| !is_supplied(path));
+    quote!(#[derive(#(#others),*)])
+}
+
+fn struct_head(header: &Header) -> TokenStream {
+    let (attributes, visibility, name) =
+        (header.attributes.iter().map(without_supplied_derives), &header.visibility, &header.name);
+    code! {
+        #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
+        #(#attributes)*
+        #[allow(dead_code)]
+        #visibility struct #name
+    }
+}
+
+/// For a type that has no padding, and whose fields take any bits.
+fn plain_data(bounds: &TokenStream, ty: &TokenStream) -> TokenStream {
+    quote! {
+        unsafe impl #bounds ::limbfuse::__private::Zeroable for #ty {}
+        unsafe impl #bounds ::limbfuse::__private::Pod for #ty {}
+        impl #bounds ::limbfuse::Element for #ty {
+            ::limbfuse::__plain_element!();
+        }
+    }
+}
+
+impl Emitter<'_> {
+    pub(super) fn alias(&self, alias: &Alias) -> Emitted {
+        let (Header { attributes, visibility, name }, ty) = (&alias.header, self.ty(&alias.ty));
+        (code!(#(#attributes)* #[allow(dead_code)] #visibility type #name = #ty;), TokenStream::new())
+    }
+
+    pub(super) fn constant(&self, constant: &Constant) -> Emitted {
+        let (Header { attributes, visibility, name }, ty) = (&constant.header, self.ty(&constant.ty));
+        let value = match &constant.value {
+            Some(value) => self.known(&constant.ty, value),
+            // Never runs, since the block has an error.
+            None => quote!(unsafe { ::core::mem::zeroed() }),
+        };
+        let item = code!(#(#attributes)* #[allow(dead_code, clippy::large_const_arrays)] #visibility const #name: #ty = #value;);
+        match &constant.owner {
+            None => (item, TokenStream::new()),
+            Some(owner) if owner.is_generic() || owner.mentions(&Type::is_excused) => Emitted::default(),
+            Some(owner) => {
+                let owner = self.ty(owner);
+                (TokenStream::new(), code!(impl #owner { #item }))
+            }
+        }
+    }
+
+    pub(super) fn structure(&self, id: usize) -> Emitted {
+        let declared = &self.program.structs[id];
+        let (bounds, _) = generics(&declared.generics, &code!(::limbfuse::Descriptor));
+        let whole = Type::Struct(id, declared.generics.iter().cloned().map(Type::Generic).collect());
+        let members: Vec<&Member> = declared.fields.iter().map(|field| &field.name).collect();
+        let types: Vec<TokenStream> = declared.fields.iter().map(|field| self.ty(&field.ty)).collect();
+        let starts = declared.fields.iter().map(|field| {
+            let (attributes, visibility) = (&field.attributes, &field.visibility);
+            code!(#(#attributes)* #visibility)
+        });
+        let fields = match members.first() {
+            Some(Member::Unnamed(_)) => code!((#(#starts #types),*);),
+            _ => code!({ #(#starts #members: #types),* }),
+        };
+        let (head, ty) = (struct_head(&declared.header), self.ty(&whole));
+        let public = code!(#[derive(::core::fmt::Debug)] #[repr(C)] #head #bounds #fields);
+        if self.program.is_plain(&whole) {
+            return (public, plain_data(&bounds, &ty));
+        }
+        let (u8, usize) = (code!(::core::primitive::u8), code!(::core::primitive::usize));
+        let element = code! {
+            impl #bounds ::limbfuse::Element for #ty {
+                const LAYOUT: (#usize, #usize) = ::limbfuse::__private::c_layout(&[#(<#types as ::limbfuse::Element>::LAYOUT),*]);
+
+                fn blank() -> Self {
+                    Self { #(#members: ::limbfuse::Element::blank()),* }
+                }
+                fn encode(&self, bytes: &mut [#u8]) {
+                    let mut cursor: ::limbfuse::__private::Cursor = ::core::default::Default::default();
+                    #(cursor.encode(&self.#members, bytes);)*
+                }
+                fn decode(bytes: &[#u8]) -> ::core::option::Option<Self> {
+                    let mut cursor: ::limbfuse::__private::Cursor = ::core::default::Default::default();
+                    ::core::option::Option::Some(Self { #(#members: cursor.decode(bytes)?),* })
+                }
+            }
+        };
+        (public, element)
+    }
+
+    pub(super) fn field(&self, id: usize) -> Emitted {
+        let field = &self.program.fields[id];
+        let (name, head) = (&field.header.name, struct_head(&field.header));
+        let (element, inner) = (Type::Field(id, field.descriptor), Type::Uint(field.descriptor));
+        let uint = self.ty(&inner);
+        let modulus = self.known(&inner, &Known::Number(field.modulus.clone().into()));
+        let [zero, one] = [0, 1].map(|value: u32| {
+            if field.modulus.bit(0) {
+                self.known(&element, &Known::Number(value.into()))
+            } else {
+                code!(#name(#modulus))
+            }
+        });
+        let (plain, label) = (plain_data(&TokenStream::new(), &code!(#name)), format!("{name}({{}})"));
+        let private = code! {
+            #plain
+            impl ::limbfuse::__private::FieldConstants for #name {
+                type Uint = #uint;
+                const MODULUS: #uint = #modulus;
+            }
+            impl #name {
+                /// The element 0.
+                pub const ZERO: Self = #zero;
+                /// The element 1.
+                pub const ONE: Self = #one;
+                /// The field's modulus.
+                pub const MODULUS: #uint = #modulus;
+
+                /// The element that a value reduces to.
+                pub fn new(value: #uint) -> Self {
+                    ::limbfuse::Field::new(value)
+                }
+                /// The plain value, below the modulus.
+                pub fn value(&self) -> #uint {
+                    ::limbfuse::Field::value(self)
+                }
+            }
+            impl ::core::convert::From<::core::primitive::u32> for #name {
+                fn from(value: ::core::primitive::u32) -> Self {
+                    Self::new(::core::convert::From::from(value))
+                }
+            }
+            impl ::core::fmt::Debug for #name {
+                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::write!(formatter, #label, self.value())
+                }
+            }
+        };
+        (code!(#[repr(transparent)] #head(#uint);), private)
+    }
+}

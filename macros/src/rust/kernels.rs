@@ -1,0 +1,232 @@
+//! A kernel's struct on the host: how it loads, and the forms in which it runs.
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::Ident;
+use syn::ext::IdentExt;
+
+use super::types::generics;
+use super::{Emitted, Emitter, hidden};
+use crate::ir::{Constraint, Function, Header, Kernel, MAX_LOCAL_BYTES, Parameter, Reference, Rule};
+use crate::types::Type;
+
+/// Where a form of `run` takes its batches and tables from.
+#[derive(Clone, Copy, PartialEq)]
+enum Data {
+    Anywhere,
+    /// What is written must stay on the device, since nothing waits to copy it back.
+    WritesOnDevice,
+    OnHost,
+}
+
+/// Parameters of a method, each with the `Argument` that it becomes.
+type Passed = (Vec<TokenStream>, Vec<TokenStream>);
+
+impl Emitter<'_> {
+    pub(super) fn kernel(&self, kernel: &Kernel, source: &str) -> Emitted {
+        let function = &self.program.functions[kernel.function];
+        let Header { attributes, visibility, name } = &function.header;
+        let (bounds, names) = generics(&function.generics, &code!(::limbfuse::Unsigned));
+        let generic_names = function.generics.iter().map(|generic| &generic.name);
+        let public = code! {
+            #(#attributes)*
+            #[allow(dead_code, non_camel_case_types)]
+            #[derive(::core::clone::Clone)]
+            #visibility struct #name #bounds {
+                kernel: ::limbfuse::__private::Kernel,
+                widths: ::core::marker::PhantomData<(#(#generic_names,)*)>,
+            }
+        };
+        let (definition, runs) = (self.definition(kernel), self.runs(function));
+        let (result, str) = (code!(::core::result::Result), code!(::core::primitive::str));
+        let private = code! {
+            impl #bounds #name #names {
+                /// The generated CUDA C++.
+                pub const CUDA_SOURCE: &'static #str = #source;
+
+                fn __definition() -> ::limbfuse::__private::Definition {
+                    #definition
+                }
+                /// Compiles the kernel for a device, unless a cache has it.
+                pub fn load(device: &::limbfuse::Device) -> #result<Self, ::limbfuse::Error> {
+                    Self::load_with(device, ::limbfuse::LoadOptions::new())
+                }
+                /// The same, with a batch size, lanes or a block size.
+                pub fn load_with(device: &::limbfuse::Device, options: ::limbfuse::LoadOptions) -> #result<Self, ::limbfuse::Error> {
+                    let kernel = ::limbfuse::__private::Kernel::load(Self::__definition(), device, options)?;
+                    #result::Ok(Self { kernel, widths: ::core::marker::PhantomData })
+                }
+                /// Fills the disk cache for an architecture such as `sm_90`. It needs NVRTC, but no GPU.
+                pub fn precompile(architecture: &#str, options: ::limbfuse::LoadOptions) -> #result<::limbfuse::KernelInfo, ::limbfuse::Error> {
+                    ::limbfuse::__private::Kernel::precompile(Self::__definition(), architecture, options)
+                }
+                /// Its lanes, registers, spills and JIT time.
+                pub fn info(&self) -> &::limbfuse::KernelInfo {
+                    self.kernel.info()
+                }
+                #runs
+            }
+            impl #bounds ::core::fmt::Debug for #name #names {
+                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                    ::core::fmt::Debug::fmt(&self.kernel, formatter)
+                }
+            }
+        };
+        (public, private)
+    }
+
+    fn definition(&self, kernel: &Kernel) -> TokenStream {
+        if !self.program.is_valid {
+            return code!(::core::unreachable!("the block has errors"));
+        }
+        let function = &self.program.functions[kernel.function];
+        let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(kernel.function));
+        let (operations, lines): (Vec<&str>, Vec<u32>) =
+            self.program.sites.iter().map(|site| (site.operation.as_str(), site.line)).unzip();
+        let generics = function.generics.iter().map(|generic| &generic.name);
+        let requirements = kernel.requirements.iter().map(|constraint| self.requirement(constraint));
+        let lanes = kernel.lanes.map_or_else(|| code!(None), |lanes| code!(Some(#lanes)));
+        let [widths, busy_widths] = [&kernel.descriptors, &kernel.busy_descriptors].map(|descriptors| {
+            let types = descriptors.iter().map(|ty| self.ty(ty));
+            code!(::std::vec![#(<#types as ::limbfuse::Descriptor>::BITS),*])
+        });
+        let file = function.header.name.span().file();
+        code! {
+            ::limbfuse::__private::Definition {
+                name: #name,
+                file: #file,
+                source: Self::CUDA_SOURCE,
+                on_cpu: #on_cpu,
+                sites: &[#(::limbfuse::__private::Site(#operations, #lines)),*],
+                generics: ::std::vec![#(::limbfuse::__private::describe::<#generics>()),*],
+                requirements: ::std::vec![#(#requirements),*],
+                lanes: ::core::option::Option::#lanes,
+                widths: #widths,
+                busy_widths: #busy_widths,
+            }
+        }
+    }
+
+    fn requirement(&self, constraint: &Constraint) -> TokenStream {
+        let size = |ty: &Type| {
+            let ty = self.ty(ty);
+            code!(::core::mem::size_of::<#ty>())
+        };
+        let number = |bytes: u64| quote::ToTokens::to_token_stream(&(bytes as usize));
+        let (left, relation, right) = match &constraint.rule {
+            Rule::Holds(ty, literal) => (number(literal.bits().div_ceil(8)), code!(<=), size(ty)),
+            Rule::NoWider(narrow, wide) => (size(narrow), code!(<=), size(wide)),
+            Rule::HalfOf(half, whole) => (size(half), code!(* 2 ==), size(whole)),
+            Rule::SmallEnough(ty) => (size(ty), code!(<=), number(MAX_LOCAL_BYTES)),
+        };
+        let message = &constraint.message;
+        code!(::limbfuse::__private::Requirement(#left #relation #right, #message))
+    }
+
+    fn data(
+        &self,
+        name: &Ident,
+        element: &Type,
+        role: &str,
+        is_written: bool,
+        data: Data,
+    ) -> (TokenStream, TokenStream) {
+        let (ty, label, role) = (self.ty(element), name.unraw().to_string(), Ident::new(role, Span::call_site()));
+        let (source, method) =
+            if is_written { (code!(SourceMut), code!(argument_mut)) } else { (code!(Source), code!(argument)) };
+        let holder = match data {
+            Data::OnHost => code!([#ty]),
+            Data::WritesOnDevice if is_written => code!(::limbfuse::Buffer<#ty>),
+            _ => code!((impl ::limbfuse::#source<#ty> + ?::core::marker::Sized)),
+        };
+        let mutability = is_written.then(|| code!(mut));
+        (
+            code!(#name: &#mutability #holder),
+            code!(::limbfuse::#source::<#ty>::#method(#name, #label, ::limbfuse::__private::Role::#role)),
+        )
+    }
+
+    fn inputs(&self, kernel: &Function, data: Data) -> Passed {
+        let input = |(index, parameter): (usize, &Parameter)| {
+            let is_repeated = kernel.parameters[..index].iter().any(|earlier| earlier.name == parameter.name);
+            let name = &if is_repeated { hidden("repeated", index) } else { parameter.name.clone() };
+            let is_written = parameter.reference == Reference::Mutable;
+            match parameter.table_element() {
+                Some(element) => self.data(name, element, "Table", is_written, data),
+                None if parameter.is_per_instance() => self.data(name, &parameter.ty, "Each", is_written, data),
+                None => {
+                    let (ty, label) = (self.ty(&parameter.ty), name.unraw().to_string());
+                    (code!(#name: &#ty), code!(::limbfuse::__private::Argument::shared(#label, #name)))
+                }
+            }
+        };
+        kernel.parameters.iter().enumerate().map(input).unzip()
+    }
+
+    /// Each call of the runtime is sound because its arguments are made here, from the kernel's signature.
+    fn runs(&self, kernel: &Function) -> TokenStream {
+        let outputs = kernel.outputs();
+        let names: Vec<Ident> = (0..outputs.len())
+            .map(|index| if outputs.len() == 1 { Ident::new("out", Span::mixed_site()) } else { hidden("out_", index) })
+            .collect();
+        let types: Vec<TokenStream> = outputs.iter().map(|ty| self.ty(ty)).collect();
+        let written = |data: Data| -> Passed {
+            names.iter().zip(outputs).map(|(name, ty)| self.data(name, ty, "Output", true, data)).unzip()
+        };
+        let grouped = |parts: TokenStream| if let Type::Tuple(_) = kernel.result { code!((#parts)) } else { parts };
+        let comma = matches!(&kernel.result, Type::Tuple(parts) if !parts.is_empty()).then(|| code!(,));
+        let results = grouped(code!(#(#names),* #comma));
+        let (buffers, vectors) = (
+            grouped(code!(#(::limbfuse::Buffer<#types>),* #comma)),
+            grouped(code!(#(::std::vec::Vec<#types>),* #comma)),
+        );
+
+        let takes_count = !kernel.parameters.iter().any(Parameter::is_per_instance);
+        let count = takes_count.then(|| code!(count: ::core::primitive::usize,));
+        let given =
+            if takes_count { code!(::core::option::Option::Some(count)) } else { code!(::core::option::Option::None) };
+        let promise = "\n\n# Safety\nNo element of a `&mut [T]` is written by one instance and touched by another.";
+        let start = if kernel.is_unsafe { quote!(#[doc = #promise] pub unsafe fn) } else { quote!(pub fn) };
+        let (result, error, unsafety) = (code!(::core::result::Result), code!(::limbfuse::Error), quote!(unsafe));
+
+        let ((inputs, arguments), (outs, out_arguments)) =
+            (self.inputs(kernel, Data::Anywhere), written(Data::Anywhere));
+        let mut methods = code! {
+            /// Runs every instance, waits, and reports the lowest one that failed.
+            #start run(&self, #count #(#inputs),*) -> #result<#buffers, #error> {
+                let instances = self.kernel.count(#given, &[#(#arguments),*])?;
+                #(let mut #names: ::limbfuse::Buffer<#types> = self.kernel.output(instances)?;)*
+                {
+                    #(let #names = &mut #names;)*
+                    #unsafety { self.kernel.run(#given, &mut [#(#arguments,)* #(#out_arguments),*]) }?;
+                }
+                #result::Ok(#results)
+            }
+            /// As `run`, into room that the caller has.
+            #start run_into(&self, #count #(#inputs,)* #(#outs),*) -> #result<(), #error> {
+                #unsafety { self.kernel.run(#given, &mut [#(#arguments,)* #(#out_arguments),*]) }
+            }
+        };
+        let (inputs, outs) = (self.inputs(kernel, Data::WritesOnDevice).0, written(Data::WritesOnDevice).0);
+        methods.extend(code! {
+            /// As `run_into`, without waiting.
+            #start enqueue(&self, #count #(#inputs,)* #(#outs),*) -> #result<::limbfuse::Pending, #error> {
+                #unsafety { self.kernel.enqueue(#given, &mut [#(#arguments,)* #(#out_arguments),*]) }
+            }
+        });
+        let inputs = self.inputs(kernel, Data::OnHost).0;
+        methods.extend((!kernel.parameters.iter().any(Parameter::scatters)).then(|| code! {
+            /// As `run`, from host memory to host memory in chunks, so that the batch may exceed the device's memory.
+            #start run_streamed(&self, streaming: &::limbfuse::Streaming<'_>, #count #(#inputs),*) -> #result<#vectors, #error> {
+                let instances = self.kernel.count(#given, &[#(#arguments),*])?;
+                #(let mut #names: ::std::vec::Vec<#types> = ::limbfuse::__private::host_output(instances)?;)*
+                {
+                    #(let #names = &mut #names;)*
+                    #unsafety { self.kernel.run_streamed(streaming, instances, &mut [#(#arguments,)* #(#out_arguments),*]) }?;
+                }
+                #result::Ok(#results)
+            }
+        }));
+        methods
+    }
+}

@@ -1,0 +1,63 @@
+//! Emits a block's Rust: its items for the host, and its kernels for the CPU back end.
+
+/// `quote!` whose locals and labels cannot meet the user's.
+macro_rules! code {
+    ($($tokens:tt)*) => { quote::quote_spanned!(proc_macro2::Span::mixed_site()=> $($tokens)*) };
+}
+
+mod batch;
+mod functions;
+mod items;
+mod kernels;
+mod types;
+
+use std::collections::HashSet;
+
+use proc_macro2::{Span, TokenStream};
+use syn::Ident;
+
+use crate::ir::{Kernel, Program};
+
+/// An item's public declaration, and what only generated code sees.
+type Emitted = (TokenStream, TokenStream);
+
+struct Emitter<'a> {
+    program: &'a Program,
+}
+
+pub fn emit(program: &Program, cuda: fn(&Program, &Kernel) -> String) -> TokenStream {
+    let emitter = Emitter { program };
+    // A repeated name already has its error, and rustc would add another.
+    let mut names = HashSet::new();
+    let mut is_first =
+        |owner: Option<&crate::types::Type>, name: &Ident| names.insert((owner.cloned(), name.to_string()));
+    let constants: Vec<_> =
+        program.constants.iter().filter(|each| is_first(each.owner.as_ref(), &each.header.name)).collect();
+    let kernels =
+        program.kernels.iter().filter(|kernel| is_first(None, &program.functions[kernel.function].header.name));
+
+    let (public, private): (TokenStream, TokenStream) = (program.aliases.iter().map(|alias| emitter.alias(alias)))
+        .chain((0..program.structs.len()).map(|id| emitter.structure(id)))
+        .chain((0..program.fields.len()).map(|id| emitter.field(id)))
+        .chain(constants.into_iter().map(|constant| emitter.constant(constant)))
+        .chain(kernels.map(|kernel| {
+            emitter.kernel(kernel, &if program.is_valid { cuda(program, kernel) } else { String::new() })
+        }))
+        .unzip();
+    let functions = (0..program.functions.len()).filter(|_| program.is_valid).map(|id| emitter.function(id));
+    code! {
+        #public
+        #[allow(
+            dead_code, non_camel_case_types, non_snake_case, private_interfaces, private_bounds, deprecated,
+            unconditional_panic, unreachable_code, unused, clippy::all, clippy::pedantic, clippy::restriction
+        )]
+        const _: () = {
+            #private
+            #(#functions)*
+        };
+    }
+}
+
+fn hidden(name: &str, id: usize) -> Ident {
+    Ident::new(&format!("{name}{id}"), Span::mixed_site())
+}

@@ -1,0 +1,161 @@
+//! Compares every operation on a device with the CPU back end, which computes with num-bigint.
+//!
+//! A mode only sets a kernel's lanes, so pinning the lanes of `Auto` runs the device code of every mode.
+
+pub mod kernels;
+
+use std::time::Duration;
+
+use limbfuse::{ArithError, BigUint, Device, Error, KernelInfo, LoadOptions, Uint, Unsigned};
+use limbfuse_core::descriptor::{LANE_COUNTS, fewest_lanes};
+use num_traits::{ToPrimitive, Zero};
+use rand::Rng;
+use rayon::prelude::*;
+
+use crate::inputs::{number, seeded, uint};
+use kernels::NO_SUCH_OPCODE;
+
+/// How much to run.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// Inputs for each opcode.
+    pub inputs: usize,
+    /// Bounds inputs times exponent bits times limbs squared, for powers and likewise for inverses.
+    pub limb_products: usize,
+}
+
+/// What was compared.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    /// Instances that gave the right answer.
+    pub instances: usize,
+    /// Kernels loaded.
+    pub kernels: usize,
+    /// The longest load.
+    pub slowest_jit: Duration,
+}
+
+impl Tally {
+    /// Both together.
+    pub fn and(self, other: Tally) -> Tally {
+        let slowest_jit = self.slowest_jit.max(other.slowest_jit);
+        Tally { instances: self.instances + other.instances, kernels: self.kernels + other.kernels, slowest_jit }
+    }
+}
+
+type Answers<U> = Vec<Result<(U, U, u64), ArithError>>;
+type Runner<U> = fn(&Device, LoadOptions, &Batch<U>) -> Result<(Answers<U>, KernelInfo), Error>;
+/// Runs all kernels of one width at each lane count. An `Err` describes a wrong answer.
+pub type Suite = fn(&Device, &[u32], Effort) -> Result<Tally, String>;
+
+#[derive(Default)]
+struct Batch<U> {
+    opcodes: Vec<u32>,
+    operands: [Vec<U>; 3],
+    scalars: Vec<u64>,
+}
+
+macro_rules! runner {
+    ($kernel:ident $($generics:ty),*) => {
+        |device, options, batch| {
+            let (kernel, [a, b, c]) = (kernels::$kernel::<$($generics),*>::load_with(device, options)?, &batch.operands);
+            Ok((kernel.run(&batch.opcodes, a, b, c, &batch.scalars)?.to_vec()?, kernel.info().clone()))
+        }
+    };
+}
+
+impl<U: Unsigned> Batch<U> {
+    /// Neighbours have different opcodes, so every warp diverges.
+    fn new(opcodes: u32, inputs: usize, exponent_bits: Option<u32>) -> Self {
+        let (mut random, mut batch) = (seeded(u64::from(U::BITS)), Self::default());
+        for opcode in (0..inputs).flat_map(|_| 0..opcodes) {
+            let [mut a, mut b, mut c]: [BigUint; 3] = std::array::from_fn(|_| number(&mut random, U::BITS));
+            // Most operations need an odd modulus, or operands below it, to get past their checks.
+            c |= BigUint::from(random.random::<bool>());
+            match random.random_range(0..16) {
+                0 => b.clone_from(&a),
+                1 => c = number(&mut random, 2),
+                2 if !c.is_zero() => (a, b) = (&c - 1u32, &c - 1u32),
+                3..=9 if !c.is_zero() => (a, b) = (a % &c, b % &c),
+                _ => {}
+            }
+            let dropped = exponent_bits.map(|most| b.bits().saturating_sub(most.into()));
+            batch.scalars.push(dropped.or(number(&mut random, 64).to_u64()).unwrap_or(0));
+            batch.opcodes.push(opcode);
+            batch.operands.iter_mut().zip([a, b, c]).for_each(|(all, value)| all.push(uint(&value)));
+        }
+        batch
+    }
+}
+
+fn compare<U: Unsigned>(
+    name: &str,
+    run: Runner<U>,
+    device: &Device,
+    lanes: &[u32],
+    inputs: usize,
+    exponent_bits: Option<u32>,
+) -> Result<Tally, String> {
+    let on_cpu = |batch: &Batch<U>| {
+        run(&Device::cpu(), LoadOptions::new(), batch).map(|(answers, _)| answers).map_err(|error| error.to_string())
+    };
+    let opcodes =
+        on_cpu(&Batch::new(64, 1, Some(1)))?.iter().take_while(|answer| **answer != Err(NO_SUCH_OPCODE)).count();
+    let batch = Batch::new(opcodes as u32, inputs, exponent_bits);
+    let expected = on_cpu(&batch)?;
+    let at_lanes = |&lanes: &u32| {
+        let context = format!("`{name}` at {} bits on {lanes} lanes", U::BITS);
+        let (found, info) =
+            run(device, LoadOptions::new().lanes(lanes), &batch).map_err(|error| format!("{context}: {error}"))?;
+        let Some(wrong) = (0..expected.len()).find(|&index| found[index] != expected[index]) else {
+            return Ok(Tally { instances: expected.len(), kernels: 1, slowest_jit: info.jit_time });
+        };
+        let (operands, opcode, k) =
+            (batch.operands.each_ref().map(|all| all[wrong]), batch.opcodes[wrong], batch.scalars[wrong]);
+        Err(format!(
+            "{context}, opcode {opcode}, on {operands:x?} and {k:#x}\nexpected {:x?}\n   found {:x?}",
+            expected[wrong], found[wrong]
+        ))
+    };
+    lanes.par_iter().map(at_lanes).try_reduce(Tally::default, |a, b| Ok(a.and(b)))
+}
+
+fn one_width<U: Unsigned>(device: &Device, lanes: &[u32], effort: Effort) -> Result<Tally, String> {
+    let affordable = effort.limb_products / (U::BITS as usize / 32).pow(2);
+    let exponent_bits = (affordable / effort.inputs).clamp(12, U::BITS as usize);
+    let inputs_at = |cost: usize| (affordable / cost).clamp(effort.inputs.min(6), effort.inputs);
+    let groups: [(&str, Runner<U>, usize, Option<u32>); 5] = [
+        ("linear", runner!(linear U), effort.inputs, None),
+        ("products", runner!(products U), effort.inputs, None),
+        ("divisions", runner!(divisions U), inputs_at(1), None),
+        ("inverses", runner!(inverses U), inputs_at(8), None),
+        ("powers", runner!(powers U), inputs_at(exponent_bits), Some(exponent_bits as u32)),
+    ];
+    let tallies =
+        groups.into_par_iter().map(|(name, run, inputs, exponent)| compare(name, run, device, lanes, inputs, exponent));
+    tallies.try_reduce(Tally::default, |a, b| Ok(a.and(b)))
+}
+
+fn three_widths<U: Unsigned, H: Unsigned, D: Unsigned>(
+    device: &Device,
+    lanes: &[u32],
+    effort: Effort,
+) -> Result<Tally, String> {
+    compare::<U>("mixed_widths", runner!(mixed_widths U, H, D), device, lanes, effort.inputs, None)
+}
+
+macro_rules! suites {
+    ($($limbs:literal)*; $($whole:literal / $divisor:literal)*) => {
+        /// A suite for each limb count, for the operations on one width.
+        pub const ONE_WIDTH: &[(u32, Suite)] = &[$(($limbs, one_width::<Uint<{ 32 * $limbs }>>)),*];
+        /// The same for the operations that mix widths.
+        pub const MIXED_WIDTHS: &[(u32, Suite)] =
+            &[$(($whole, three_widths::<Uint<{ 32 * $whole }>, Uint<{ 16 * $whole }>, Uint<{ 32 * $divisor }>>)),*];
+    };
+}
+suites!(1 2 3 4 5 6 7 8 9 12 17 31 32 33 37 64 65 96 127 128 256 1024; 2/1 6/5 8/4 34/17 64/37 128/64 1024/1000);
+
+/// Every lane count that can hold this many limbs.
+pub fn legal_lanes(limbs: u32) -> Vec<u32> {
+    LANE_COUNTS.into_iter().filter(|&lanes| lanes >= fewest_lanes(32 * limbs)).collect()
+}
