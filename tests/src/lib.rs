@@ -3,5 +3,6 @@
 pub mod conformance;
 mod devices;
 pub mod inputs;
+pub mod vectors;
 
 pub use devices::{devices, gpu, is_simulated, simulator_library};

@@ -168,7 +168,7 @@ impl Body<'_, '_> {
                 self.arrive(&join, value, jump);
             }
             (None, Some(expression)) => {
-                drop(self.error(expression, "only `loop` and a labelled block can `break` with a value"))
+                self.error(expression, "only `loop` and a labelled block can `break` with a value");
             }
             (None, None) => {}
         }

@@ -189,10 +189,10 @@ impl Body<'_, '_> {
             Some(Known::Number(number)) => return Some(number),
             _ if ty.is_excused() => {}
             _ => {
-                drop(self.error(
+                self.error(
                     written,
                     format!("a `{}` cannot be matched by value; use a guard with `==`", self.name(&ty)),
-                ))
+                );
             }
         }
         None

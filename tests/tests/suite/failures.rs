@@ -1,0 +1,120 @@
+//! What a failure does under each policy that leaves the process alive.
+
+use limbfuse::{ArithError, Error, Uint, bigint_kernel};
+use limbfuse_tests::conformance::kernels;
+use limbfuse_tests::gpu;
+
+use crate::{assert_outputs, on_each_device};
+
+const REMAINDER_LINE: u32 = line!() + 5;
+bigint_kernel! {
+    type U256 = Uint<256, Warp<4>>;
+
+    fn remainder(x: U256, m: U256) -> U256 {
+        x.modulo(m)
+    }
+
+    #[kernel]
+    fn reduce(x: &mut U256, m: U256) {
+        *x = *x + 1;
+        *x = remainder(*x, m);
+    }
+
+    #[kernel]
+    fn own_errors(x: &mut u32, table: &[u32]) -> Result<u32> {
+        *x += 10;
+        match *x {
+            10 => Err(ArithError::User(0xdead_beef)),
+            11 => Ok(table[7]),
+            12 => Ok(1 / (*x - 12)),
+            13 => Ok(U256::ZERO.inv_mod(7).unwrap().bits(0, 32)),
+            14 => Ok(remainder(1, 0).bits(0, 32)),
+            _ => Ok(*x),
+        }
+    }
+
+    fn checked(x: u32) -> Result<u32> {
+        if x > 2 { Err(ArithError::User(x)) } else { Ok(U256::from(x).inv_mod(6)?.bits(0, 32)) }
+    }
+
+    #[kernel]
+    fn handled(x: u32) -> [u32; 3] {
+        let kind = match checked(x) {
+            Ok(value) => value,
+            Err(ArithError::User(code)) => code + 100,
+            Err(ArithError::InvModZeroInput) => 50,
+            Err(_) => 60,
+        };
+        let Ok(_) = checked(x) else { return [kind, checked(x).unwrap_or(9), checked(x).is_err() as u32] };
+        [kind, 0, 0]
+    }
+
+    #[kernel]
+    fn unwrapped(x: u32) -> u32 {
+        checked(x).unwrap()
+    }
+}
+
+#[test]
+fn the_lowest_failure_is_reported_and_all_others_complete() {
+    on_each_device!(kernel: reduce => {
+        let (mut x, mut m) = (vec![U256::from(20); 300], vec![U256::from(8); 300]);
+        (m[290], m[77]) = (U256::ZERO, U256::ZERO);
+        let Err(Error::Arithmetic { instance, error, operation, file, line, .. }) = kernel.run(&mut x, &m) else { panic!() };
+        assert_eq!((instance, error, operation, file, line), (77, ArithError::DivideByZero, "modulo", file!(), REMAINDER_LINE));
+        assert!((0..300).all(|index| x[index] == if m[index] == U256::ZERO { 20.into() } else { 5.into() }));
+        kernel.run(&mut x[..2], &m[..2]).unwrap();
+        assert_eq!(x[..3], [6.into(), 6.into(), 5.into()]);
+    });
+}
+
+#[test]
+fn a_kernel_that_returns_result_keeps_each_failure() {
+    use ArithError::{DivideByZero, IndexOutOfBounds, InvModZeroInput, User};
+    on_each_device!(kernel: own_errors => {
+        let mut x = [0, 1, 2, 3, 4, 5];
+        let expected = [Err(User(0xdead_beef)), Err(IndexOutOfBounds), Err(DivideByZero), Err(InvModZeroInput), Err(DivideByZero), Ok(15)];
+        assert_eq!(kernel.run(&mut x, &[0u32; 0]).unwrap().to_vec().unwrap(), expected);
+        assert_eq!(x, [0, 1, 2, 3, 4, 15]);
+    });
+}
+
+#[test]
+fn a_kernel_can_handle_its_errors() {
+    assert_outputs!(handled: (&[0, 1, 2, 3]) == [[50, 9, 1], [1, 0, 0], [60, 9, 1], [103, 9, 1]]);
+}
+
+#[test]
+fn a_reported_payload_belongs_to_the_lowest_instance() {
+    on_each_device!(kernel: unwrapped => {
+        let error = kernel.run(&[1, 0xfff0_fff0, 3, 0]).unwrap_err();
+        assert!(matches!(error, Error::Arithmetic { instance: 1, error: ArithError::User(0xfff0_fff0), .. }), "{error}");
+    });
+}
+
+#[test]
+fn every_operation_ends_on_bad_input_without_checks() {
+    type U = Uint<160, limbfuse::Auto, limbfuse::OnErrorNone>;
+    let edges = [U::ZERO, U::ONE, U::from(2), U::MAX];
+    let pick = |shift: usize| (0..8 * 64).map(|index| edges[index >> shift & 3]).collect::<Vec<U>>();
+    let (opcodes, a, b, c, k): (Vec<u32>, _, _, _, _) =
+        ((0..8 * 64).map(|index| index / 64).collect(), pick(0), pick(2), pick(4), [150; 8 * 64]);
+    for lanes in [1, 4] {
+        let options = limbfuse::LoadOptions::new().lanes(lanes);
+        let divided = kernels::divisions::<U>::load_with(&gpu(), options)
+            .unwrap()
+            .run(&opcodes, &a, &b, &c, &k)
+            .unwrap()
+            .to_vec()
+            .unwrap();
+        let raised = kernels::powers::<U>::load_with(&gpu(), options)
+            .unwrap()
+            .run(&opcodes, &a, &b, &c, &k)
+            .unwrap()
+            .to_vec()
+            .unwrap();
+        // Opcode 0 has no `Result` in either kernel, so nothing may report.
+        assert!(divided[..64].iter().chain(&raised[..64]).all(Result::is_ok));
+        assert_eq!(divided[3 + 2 * 16], Ok((U::from_limbs([!0, !0, !0, !0, !0 >> 1]), U::ONE, 0)));
+    }
+}
