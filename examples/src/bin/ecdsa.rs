@@ -1,0 +1,116 @@
+//! ECDSA verification on secp256k1, with two prime fields in one kernel.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use k256::ecdsa::signature::hazmat::{PrehashSigner, PrehashVerifier};
+use k256::ecdsa::{Signature, SigningKey};
+use limbfuse::{Device, bigint_kernel};
+use limbfuse_examples::{Outcome, batch_size, check, run_example, seeded, timed};
+use rand::Rng;
+
+bigint_kernel! {
+    type U256 = Uint<256>;
+
+    #[modulus = 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f]
+    struct Fp(U256);
+
+    #[modulus = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141]
+    struct Scalar(U256);
+
+    /// In projective coordinates, on y^2 = x^3 + 7.
+    struct Point {
+        x: Fp,
+        y: Fp,
+        z: Fp,
+    }
+
+    struct Claim {
+        hash: U256,
+        r: U256,
+        s: U256,
+        key: [U256; 2],
+    }
+
+    impl Point {
+        const INFINITY: Point = Point { x: 0, y: 1, z: 0 };
+        const GENERATOR: Point = Point {
+            x: 0x79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798,
+            y: 0x483ada7726a3c4655da4fbfc0e1108a8fd17b448a68554199c47d08ffb10d4b8,
+            z: 1,
+        };
+
+        /// The complete formulas of Renes, Costello and Batina: no case is special, so no warp diverges.
+        fn plus(self, other: Point) -> Point {
+            let (xx, yy, zz) = (self.x * other.x, self.y * other.y, self.z * other.z);
+            let xy = (self.x + self.y) * (other.x + other.y) - xx - yy;
+            let yz = (self.y + self.z) * (other.y + other.z) - yy - zz;
+            let xz = ((self.x + self.z) * (other.x + other.z) - xx - zz) * 21;
+            let (xx, zz) = (xx.double() + xx, zz * 21);
+            Point { x: xy * (yy - zz) - yz * xz, y: (yy + zz) * (yy - zz) + xx * xz, z: yz * (yy + zz) + xx * xy }
+        }
+
+        fn doubled(self) -> Point {
+            let (yy, zz) = (self.y.square(), self.z.square() * 21);
+            let (gap, yy8) = (yy - zz.double() - zz, yy.double().double().double());
+            Point { x: (self.x * self.y).double() * gap, y: gap * (yy + zz) + yy8 * zz, z: yy8 * self.y * self.z }
+        }
+    }
+
+    #[kernel]
+    fn verify(claim: Claim) -> bool {
+        let Claim { hash, r, s, key: [x, y] } = claim;
+        let key = Point { x: Fp::new(x), y: Fp::new(y), z: 1 };
+        let is_on_curve = x < Fp::MODULUS && y < Fp::MODULUS && key.y.square() == key.x.square() * key.x + 7;
+        // As in Bitcoin and in k256, only the lower of a signature's two forms counts.
+        if !is_on_curve || r == 0 || r >= Scalar::MODULUS || s > Scalar::MODULUS >> 1 {
+            return false;
+        }
+        let Ok(inverse) = Scalar::new(s).inv() else { return false };
+        let (u, v) = ((Scalar::new(hash) * inverse).value(), (Scalar::new(r) * inverse).value());
+
+        let addends = [Point::INFINITY, Point::GENERATOR, key, key.plus(Point::GENERATOR)];
+        let mut sum = Point::INFINITY;
+        for bit in (0..256).rev() {
+            sum = sum.doubled().plus(addends[u.bits(bit, 1) + 2 * v.bits(bit, 1)]);
+        }
+        match sum.z.inv() {
+            Ok(scale) => Scalar::new((sum.x * scale).value()) == Scalar::new(r),
+            Err(_) => false,
+        }
+    }
+}
+
+/// Verifies a batch of signatures, of which every third is for another message.
+#[derive(Parser)]
+struct Options {
+    /// How many signatures.
+    #[arg(long)]
+    count: Option<usize>,
+}
+
+fn verify_batch(device: &Device, count: usize) -> Outcome {
+    let mut random = seeded();
+    let (mut claims, mut expected): (Vec<Claim>, Vec<bool>) = Default::default();
+    // Signing on the host is slow, so a large batch repeats these.
+    for index in 0..count.min(1024) {
+        let (signer, mut hash) = (SigningKey::from_slice(&random.random::<[u8; 32]>())?, random.random::<[u8; 32]>());
+        let signature: Signature = signer.sign_prehash(&hash)?;
+        hash[9] ^= u8::from(index % 3 == 1);
+        expected.push(signer.verifying_key().verify_prehash(&hash, &signature).is_ok());
+        let (key, number) = (signer.verifying_key().to_encoded_point(false), U256::from_be_slice);
+        let (key, (r, s)) =
+            ([number(&key.as_bytes()[1..33])?, number(&key.as_bytes()[33..])?], signature.split_bytes());
+        claims.push(Claim { hash: number(&hash)?, r: number(&r)?, s: number(&s)?, key });
+    }
+    let claims = device.upload(&claims.into_iter().cycle().take(count).collect::<Vec<Claim>>())?;
+    let kernel = verify::load(device)?;
+    let verdicts = timed("verify", count, kernel.info(), || kernel.run(&claims))?.to_vec()?;
+    println!("{} are valid", verdicts.iter().filter(|&&valid| valid).count());
+    check(verdicts.iter().eq(expected.iter().cycle().take(count)), "every verdict equals k256's")
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    run_example(|device| verify_batch(device, batch_size(options.count, device, 1 << 20)))
+}

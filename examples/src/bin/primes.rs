@@ -1,0 +1,95 @@
+//! A prime search: trial division, then Miller-Rabin, in one kernel that is generic over the width.
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use indicatif::ProgressBar;
+use limbfuse::{BigUint, Device, Streaming, Uint, Unsigned, bigint_kernel};
+use limbfuse_examples::{Outcome, check, run_example, timed};
+use num_prime::nt_funcs::is_prime;
+
+bigint_kernel! {
+    /// As bases, these make Miller-Rabin exact below 3 * 10^23. Above that, its primes are probable ones.
+    const SMALL_PRIMES: [u32; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
+
+    fn passes_round<U: Unsigned>(base: u32, n: &MontgomeryModulus<U>) -> bool {
+        let (one, minus_one) = (U::ONE, n.modulus() - 1);
+        let twos = minus_one.trailing_zeros();
+        let mut x = U::from(base).pow_mod(minus_one >> twos, n);
+        if x == one {
+            return true;
+        }
+        for _ in 0..twos {
+            if x == minus_one {
+                return true;
+            }
+            x = x.square().modulo(n.modulus());
+        }
+        false
+    }
+
+    #[kernel]
+    fn is_probable_prime<U: Unsigned>(start: &U) -> bool {
+        let n = *start + U::from(instance() as u64);
+        if n < 2 {
+            return false;
+        }
+        for prime in SMALL_PRIMES {
+            if let Ok((quotient, 0)) = n.div_rem_scalar(prime) {
+                return quotient == 1;
+            }
+        }
+        let modulus = MontgomeryModulus::new(n);
+        for base in SMALL_PRIMES {
+            if !passes_round(base, &modulus) {
+                return false;
+            }
+        }
+        true
+    }
+}
+
+/// Finds the primes just above a number.
+#[derive(Parser)]
+struct Options {
+    /// Decimal, or hex after 0x, of up to 4096 bits.
+    #[arg(default_value = "0x8000000000000000000000000000000000000000000000000000000000000000")]
+    above: Uint<4096>,
+    /// How many numbers to test.
+    #[arg(long)]
+    count: Option<usize>,
+}
+
+fn search<U: Unsigned>(device: &Device, start: &BigUint, count: usize) -> Outcome {
+    let (kernel, first) = (is_probable_prime::<U>::load(device)?, U::try_from(start)?);
+    let bar = ProgressBar::new(count as u64);
+    let advance = |done: usize| bar.set_position(done as u64);
+    let streaming = Streaming::new().chunk_size(count.div_ceil(16).max(1)).on_progress(&advance);
+    let verdicts = timed(&format!("{}-bit candidates", U::BITS), count, kernel.info(), || {
+        kernel.run_streamed(&streaming, count, &first).inspect(|_| bar.finish_and_clear())
+    })?;
+
+    let offsets: Vec<usize> = (0..count).filter(|&offset| verdicts[offset]).collect();
+    println!("{} primes", offsets.len());
+    offsets.iter().take(5).for_each(|&offset| println!("  {}", start + offset));
+    let agrees = |offset: usize| is_prime(&(start + offset), None).probably() == verdicts[offset];
+    check((0..count.min(1000)).all(agrees), "the first verdicts equal num-prime's")
+}
+
+fn main() -> ExitCode {
+    let options = Options::parse();
+    run_example(|device| {
+        let (start, count) = (
+            BigUint::from(options.above) + 1u32,
+            options.count.unwrap_or(if device.is_gpu() { 1 << 22 } else { 2000 }),
+        );
+        match (&start + count).bits() {
+            ..=256 => search::<Uint<256>>(device, &start, count),
+            257..=512 => search::<Uint<512>>(device, &start, count),
+            513..=1024 => search::<Uint<1024>>(device, &start, count),
+            1025..=2048 => search::<Uint<2048>>(device, &start, count),
+            2049..=4096 => search::<Uint<4096>>(device, &start, count),
+            _ => Err("the search would pass 4096 bits".into()),
+        }
+    })
+}

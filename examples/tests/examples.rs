@@ -1,0 +1,45 @@
+//! Each example runs small on both back ends, and passes its own checks.
+
+use std::process::Command;
+
+use limbfuse_tests::{is_simulated, simulator_library};
+
+fn assert_passes(program: &str, device: &str, arguments: &str, printed: &str) {
+    let mut command = Command::new(program);
+    command.args(arguments.split_whitespace()).env("LIMBFUSE_DEVICE", device);
+    if is_simulated() {
+        command.env("LD_PRELOAD", simulator_library());
+    }
+    let output = command.output().unwrap();
+    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(output.status.success() && text.contains("checked: ") && text.contains(printed), "{text}");
+}
+
+macro_rules! examples {
+    ($($test:ident: $name:literal $arguments:literal prints $printed:literal;)*) => {$(
+        #[test]
+        fn $test() {
+            for device in ["cpu", "cuda"] {
+                assert_passes(env!(concat!("CARGO_BIN_EXE_", $name)), device, $arguments, $printed);
+            }
+        }
+    )*};
+}
+
+examples! {
+    rsa_2048: "rsa" "--count 2" prints "RSA-2048 verify: 2";
+    rsa_4096: "rsa" "--bits 4096 --count 1" prints "RSA-4096 verify: 1";
+    paillier: "paillier" "--count 2 --bins 1" prints "decrypt: 1";
+    small_primes: "primes" "0 --count 1000" prints "168 primes";
+    primes_above_2_to_the_255: "primes" "--count 100" prints "564820063";
+    ecm_factors_2_to_the_67_less_1: "ecm" "147573952589676412927 --bound 300 --count 32" prints "factor: 193707721";
+    ecdsa: "ecdsa" "--count 6" prints "4 are valid";
+    bn254: "bn254" "--count 5" prints "multiply: 5";
+    pi_at_the_start: "pi" "" prints "243f6a8885a308d3";
+    pi_further_on: "pi" "700" prints "terms: 764";
+}
+
+#[test]
+fn hand_written_cuda() {
+    assert_passes(env!("CARGO_BIN_EXE_dot_product"), "cuda", "", "equals num-bigint's");
+}
