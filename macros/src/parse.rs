@@ -61,7 +61,55 @@ fn without_single_groups(tokens: TokenStream) -> TokenStream {
     tokens.into_iter().map(rewrite).collect()
 }
 
+/// Reports each function body that is not Rust, and puts an endless loop in its place, so that the rest is checked.
+fn without_broken_bodies(tokens: TokenStream, diagnostics: &mut Diagnostics) -> TokenStream {
+    let mut keyword = String::new();
+    let mend = |tree: TokenTree| match &tree {
+        TokenTree::Ident(word) if word == "fn" || word == "impl" && keyword.is_empty() => {
+            keyword = word.to_string();
+            tree
+        }
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+            let inside = match std::mem::take(&mut keyword).as_str() {
+                "impl" => without_broken_bodies(group.stream(), diagnostics),
+                "fn" => match syn::parse2::<syn::Block>(tree.clone().into()) {
+                    Ok(_) => return tree,
+                    Err(error) => {
+                        diagnostics.push(error);
+                        quote::quote!(loop {})
+                    }
+                },
+                _ => return tree,
+            };
+            let mut mended = Group::new(Delimiter::Brace, inside);
+            mended.set_span(group.span());
+            mended.into()
+        }
+        _ => tree,
+    };
+    tokens.into_iter().map(mend).collect()
+}
+
+/// cuPQC's `a.mod(m)` has a keyword for a name. As a raw name it reaches the checker, which has advice.
+fn with_mod_as_name(tokens: TokenStream) -> TokenStream {
+    let mut follows_dot = false;
+    let rewrite = |tree: TokenTree| {
+        let is_dot = matches!(&tree, TokenTree::Punct(mark) if mark.as_char() == '.');
+        match (std::mem::replace(&mut follows_dot, is_dot), tree) {
+            (true, TokenTree::Ident(word)) if word == "mod" => Ident::new_raw("mod", word.span()).into(),
+            (_, TokenTree::Group(group)) => {
+                let mut rebuilt = Group::new(group.delimiter(), with_mod_as_name(group.stream()));
+                rebuilt.set_span(group.span());
+                rebuilt.into()
+            }
+            (_, other) => other,
+        }
+    };
+    tokens.into_iter().map(rewrite).collect()
+}
+
 pub fn items(input: TokenStream, diagnostics: &mut Diagnostics) -> Items {
+    let input = without_broken_bodies(with_mod_as_name(without_single_groups(input)), diagnostics);
     let mut items = Items::default();
     let read_all = |stream: ParseStream<'_>| {
         while !stream.is_empty() {
@@ -69,7 +117,7 @@ pub fn items(input: TokenStream, diagnostics: &mut Diagnostics) -> Items {
         }
         Ok(())
     };
-    if let Err(error) = read_all.parse2(without_single_groups(input)) {
+    if let Err(error) = read_all.parse2(input) {
         diagnostics.push(error);
         // The rest of the block is unread, so the bodies that came before may name what is missing.
         return Items::default();

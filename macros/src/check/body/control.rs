@@ -150,6 +150,8 @@ impl Body<'_, '_> {
             (None, None) => drop(self.error(keyword, "this belongs inside a loop")),
             _ => {}
         }
+        // Wherever it was meant to go, a jump does not come back.
+        self.is_reachable &= found.is_some();
         found.map(|position| &self.breakables[position])
     }
 

@@ -180,6 +180,7 @@ impl Body<'_, '_> {
     }
 
     pub fn no_such_member(&mut self, owner: &Type, name: &Ident, kind: &str) -> LocalId {
+        let name = &syn::ext::IdentExt::unraw(name);
         let (written, shape) = (name.to_string(), shape_of(owner));
         let elsewhere =
             OPERATIONS.iter().find(|row| row.name == written && row.form == Form::Method).map(Operation::owner);
