@@ -26,5 +26,7 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "limbfuse/number.cuh",
     "limbfuse/power.cuh",
     "limbfuse/ptx.cuh",
+    "limbfuse/tensor_engine.cuh",
+    "limbfuse/tensor_operands.cuh",
     "limbfuse/uint.cuh",
 ];

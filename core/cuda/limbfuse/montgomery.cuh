@@ -31,7 +31,12 @@ template <int N, int T, bool SPARE_BIT = false> struct MontgomeryRing {
   template <Factors FACTORS, u32 SHIFT> LIMBFUSE_INLINE Element reduced(const Element& a, const Element& b) const {
     Full<N, T> x = full(a);
     if constexpr (SHIFT > 0) x = x << SHIFT;
-    const u32 carry = integer_engine::montgomery<FACTORS>(x, full(b), full(m), m_prime);
+    u32 carry = 0;
+    if constexpr (tensor_engine::SERVES<N, T> && FACTORS != Factors::None) {
+      using namespace tensor_engine;
+      use_modulus<Element::L>(full(m), m_prime);
+      x = blocked<Element::L>(stored_montgomery<Element::L, Blocked>(x, FACTORS == Factors::Square ? x : full(b)));
+    } else carry = integer_engine::montgomery<FACTORS>(x, full(b), full(m), m_prime);
     return trim<N>(reduce_once(x, SPARE_BIT ? 0 : carry, full(m)));
   }
 };

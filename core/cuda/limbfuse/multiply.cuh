@@ -1,6 +1,7 @@
 // Plain products of any width.
 #pragma once
 #include "limbfuse/integer_engine.cuh"
+#include "limbfuse/tensor_engine.cuh"
 
 namespace limbfuse::detail {
 
@@ -8,7 +9,8 @@ using integer_engine::Factors;
 
 template <Factors FACTORS = Factors::Two, int N, int T>
 LIMBFUSE_INLINE Double<N, T> product(const Num<N, T>& a, const Num<N, T>& b) {
-  return trim<N>(integer_engine::wide<FACTORS>(full(a), full(b)));
+  if constexpr (tensor_engine::SERVES<N, T>) return trim<N>(tensor_engine::wide<Num<N, T>::L>(full(a), full(b)));
+  else return trim<N>(integer_engine::wide<FACTORS>(full(a), full(b)));
 }
 
 // r += a * word. Returns the word above.

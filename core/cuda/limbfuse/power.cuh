@@ -64,9 +64,12 @@ template <int N, int T, int E, int ET>
 LIMBFUSE_INLINE Num<N, T> odd_power(const Num<N, T>& base, const Exponent<E, ET>& e, const Num<N, T>& m, u32 m_prime) {
   if (e.bits == 0) return reduce_once(small<N, T>(1), 0, m);
   constexpr int C = Num<N, T>::L * T;
-  const LazyMontgomeryRing<C, T> ring = {full(m), m_prime};
-  const Num<C, T> entered = shared_remainder(Double<C, T>{{}, full(base)}, ring.m);
-  return trim<N>(reduce_once(windowed_power<true>(ring, entered, e), 0, ring.m));
+  Num<C, T> x = shared_remainder(Double<C, T>{{}, full(base)}, full(m));
+  if constexpr (tensor_engine::SERVES<N, T>) {
+    const tensor_engine::LazyRing<C / T> ring(full(m), m_prime);
+    x = tensor_engine::blocked<C / T>(windowed_power<true>(ring, tensor_engine::striped<C / T>(x), e));
+  } else x = windowed_power<true>(LazyMontgomeryRing<C, T>{full(m), m_prime}, x, e);
+  return trim<N>(reduce_once(x, 0, full(m)));
 }
 
 // Even moduli are rare, so they get the least code: a binary ladder of divisions, out of line.

@@ -33,6 +33,22 @@ LIMBFUSE_INLINE void mad_next(u32& lo, u32& hi, u32 a, u32 b) {
   mad_high(hi, a, b);
 }
 
+// The next three need sm_80. They are templates, so that older targets compile none of them.
+// sums += a * b, for a 16x32 and a 32x8 matrix of bytes that the whole warp holds.
+template <int = 0> LIMBFUSE_INLINE void mma_bytes(u32 (&sums)[4], const u32 (&a)[4], const u32 (&b)[2]) {
+  asm("mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0,%1,%2,%3},{%4,%5,%6,%7},{%8,%9},{%0,%1,%2,%3};"
+      : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
+      : "r"(a[0]), "r"(a[1]), "r"(a[2]), "r"(a[3]), "r"(b[0]), "r"(b[1]));
+}
+template <int = 0> LIMBFUSE_INLINE u32 dot_bytes(u32 a, u32 b, u32 sum) {
+  asm("dp4a.u32.u32 %0,%1,%2,%0;" : "+r"(sum) : "r"(a), "r"(b));
+  return sum;
+}
+template <int = 0> LIMBFUSE_INLINE u32 warp_sum(u32 word) {
+  asm volatile("redux.sync.add.u32 %0,%0,0xffffffff;" : "+r"(word));
+  return word;
+}
+
 LIMBFUSE_INLINE void trap() { asm volatile("trap;"); }
 
 }  // namespace detail::ptx

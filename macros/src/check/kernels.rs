@@ -7,7 +7,7 @@ use limbfuse_core::operations::Cost;
 use proc_macro2::Span;
 
 use super::Checker;
-use crate::ir::{Constraint, Kernel, Program, Value, each_value};
+use crate::ir::{Constraint, Kernel, Program, Statement, Value, each_value};
 use crate::types::Type;
 
 /// The report of a failure has 16 bits for its site.
@@ -50,6 +50,7 @@ impl Walk<'_> {
             let message = format!("in `{}`, {}", function.header.name, constraint.message);
             self.constraints.push(Constraint { rule, message, span: call.unwrap_or(constraint.span) });
         }
+        self.kernel.repeats |= function.body.iter().any(Statement::loops);
         let mut sites: Sites = (0, 0);
         for (local, value) in each_value(&function.body) {
             let span = function.locals[local].span;
@@ -73,6 +74,9 @@ impl Walk<'_> {
         self.note_descriptors(&subject, span);
         let busy = subject.uint().filter(|uint| cost != Cost::Linear && !self.kernel.busy_descriptors.contains(uint));
         self.kernel.busy_descriptors.extend(busy);
+        let multiplied = subject.uint().filter(|uint| !self.kernel.multiplied_descriptors.contains(uint));
+        self.kernel.multiplied_descriptors.extend(multiplied.filter(|_| !matches!(cost, Cost::Linear | Cost::Loop)));
+        self.kernel.repeats |= cost == Cost::Power;
         match cost {
             Cost::Linear => (0, 0),
             Cost::Product => (1, 0),

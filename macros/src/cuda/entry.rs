@@ -17,6 +17,7 @@ impl Emitter<'_> {
             .collect();
         lines.push("const u64 position = launch.position<LANES>();".to_owned());
         lines.push("if (position >= launch.count) return;".to_owned());
+        lines.push("tensor_engine::start();".to_owned());
         lines.push("Instance instance(launch.first + position);".to_owned());
 
         let own = |pointer: &str, ty: &Type| format!("element(Table<{}, LANES>{{{pointer}}}, position)", self.ty(ty));

@@ -149,6 +149,15 @@ pub enum Statement {
 }
 
 impl Statement {
+    pub fn loops(&self) -> bool {
+        match self {
+            Statement::Loop(_) => true,
+            Statement::If(_, yes, no) => yes.iter().chain(no).any(Statement::loops),
+            Statement::Block(_, body) => body.iter().any(Statement::loops),
+            _ => false,
+        }
+    }
+
     pub fn values_mut(statements: &mut [Statement], visit: &mut impl FnMut(LocalId, &mut Value)) {
         for statement in statements {
             match statement {

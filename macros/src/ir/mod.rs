@@ -146,6 +146,10 @@ pub struct Kernel {
     pub descriptors: Vec<Type>,
     /// The descriptors that it multiplies or divides.
     pub busy_descriptors: Vec<Type>,
+    /// The descriptors that it multiplies.
+    pub multiplied_descriptors: Vec<Type>,
+    /// Whether it has a power or a loop, in which products may repeat.
+    pub repeats: bool,
     pub product_sites: u32,
     pub loop_sites: u32,
     /// The constraints that depend on its type arguments.

@@ -86,11 +86,12 @@ impl Emitter<'_> {
         let generics = function.generics.iter().map(|generic| &generic.name);
         let requirements = kernel.requirements.iter().map(|constraint| self.requirement(constraint));
         let lanes = kernel.lanes.map_or_else(|| code!(None), |lanes| code!(Some(#lanes)));
-        let [widths, busy_widths] = [&kernel.descriptors, &kernel.busy_descriptors].map(|descriptors| {
+        let used = [&kernel.descriptors, &kernel.busy_descriptors, &kernel.multiplied_descriptors];
+        let [widths, busy_widths, multiplied_widths] = used.map(|descriptors| {
             let types = descriptors.iter().map(|ty| self.ty(ty));
             code!(::std::vec![#(<#types as ::limbfuse::Descriptor>::BITS),*])
         });
-        let file = function.header.name.span().file();
+        let (file, repeats) = (function.header.name.span().file(), kernel.repeats);
         code! {
             ::limbfuse::__private::Definition {
                 name: #name,
@@ -103,6 +104,8 @@ impl Emitter<'_> {
                 lanes: ::core::option::Option::#lanes,
                 widths: #widths,
                 busy_widths: #busy_widths,
+                multiplied_widths: #multiplied_widths,
+                repeats: #repeats,
             }
         }
     }

@@ -36,12 +36,19 @@ pub struct Definition {
     pub widths: Vec<u32>,
     /// The widths at which it multiplies or divides.
     pub busy_widths: Vec<u32>,
+    /// The widths at which it multiplies.
+    pub multiplied_widths: Vec<u32>,
+    /// Whether it has a power or a loop.
+    pub repeats: bool,
 }
 
 impl Definition {
     pub(super) fn source_for(&self, shape: Shape) -> String {
         let mut source =
             format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
+        if shape.tensor_tiles > 0 {
+            writeln!(source, "#define LIMBFUSE_TENSOR_TILES {}", shape.tensor_tiles).ok();
+        }
         for (index, generic) in self.generics.iter().enumerate() {
             writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();
         }

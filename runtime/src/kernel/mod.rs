@@ -29,6 +29,8 @@ pub struct KernelInfo {
     pub lanes: u32,
     /// Threads in a block.
     pub block_size: u32,
+    /// Whether its wide products run on the tensor cores.
+    pub tensor_cores: bool,
     /// Registers a thread. `None` on the CPU.
     pub registers: Option<u32>,
     /// Bytes of registers that the assembler stored to memory. `None` where NVRTC did not assemble the kernel.
@@ -41,8 +43,16 @@ pub struct KernelInfo {
 
 impl KernelInfo {
     fn new(shape: Shape, start: Instant) -> KernelInfo {
-        let Shape { lanes, block_size } = shape;
-        KernelInfo { lanes, block_size, registers: None, spill_bytes: None, jit_time: start.elapsed(), cached: false }
+        let (Shape { lanes, block_size, .. }, tensor_cores) = (shape, shape.tensor_tiles > 0);
+        KernelInfo {
+            lanes,
+            block_size,
+            tensor_cores,
+            registers: None,
+            spill_bytes: None,
+            jit_time: start.elapsed(),
+            cached: false,
+        }
     }
 }
 
@@ -60,7 +70,7 @@ pub struct Kernel {
 impl Kernel {
     /// Compiles the kernel, unless a cache has it.
     pub fn load(definition: Definition, device: &Device, options: LoadOptions) -> Result<Kernel, Error> {
-        let shape = options.shape_for(&definition)?;
+        let shape = options.shape_for(&definition, device.queue.as_ref().map_or(0, |queue| queue.gpu.architecture))?;
         Kernel::with_shape(Arc::new(definition), device, shape)
     }
 
@@ -86,7 +96,7 @@ impl Kernel {
             );
             return Err(Error::InvalidArgument(reason));
         };
-        let shape = options.shape_for(&definition)?;
+        let shape = options.shape_for(&definition, number)?;
         let (image, cached) = Job::new(definition.name, &definition.source_for(shape), number)?.image()?;
         Ok(KernelInfo {
             registers: image.registers(),

@@ -1,4 +1,4 @@
-//! Picks a kernel's lanes and block size.
+//! Picks a kernel's lanes, engine and block size.
 
 use limbfuse_core::descriptor::{LANE_COUNTS, LIMB_BITS, MAX_LANE_BITS, fewest_lanes};
 
@@ -15,12 +15,28 @@ const THREADS_TO_FILL_A_CARD: usize = 32768;
 /// Below this share, exchanges between lanes outweigh the products.
 const FEWEST_USEFUL_LIMBS: u32 = 2;
 
+const FIRST_TENSOR_ARCHITECTURE: u32 = 80;
+const TILE_BITS: u32 = 1024;
+/// With more tiles, a product's sums outgrow the registers.
+const TENSOR_TILES: std::ops::RangeInclusive<u32> = 2..=16;
+/// The width from which `Auto` takes the tensor cores, for repeated products and for single ones.
+const TENSOR_CHAINS_FROM: u32 = 1792;
+const TENSOR_PRODUCTS_FROM: u32 = 3072;
+/// The most shared memory that a kernel can declare.
+const SHARED_BYTES: u32 = 48 << 10;
+
+/// The threads whose warps' scratch fits in a block. `tensor_operands.cuh` has the same size.
+fn most_tensor_threads(tiles: u32) -> u32 {
+    32 * (SHARED_BYTES / (1152 * tiles + 848))
+}
+
 /// Choices for `load_with`. What is left unset, limbfuse picks. Results never depend on them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct LoadOptions {
     batch_size: Option<usize>,
     lanes: Option<u32>,
     block_size: Option<u32>,
+    integer_only: bool,
 }
 
 /// The threads of an instance and of a block.
@@ -28,6 +44,8 @@ pub struct LoadOptions {
 pub(crate) struct Shape {
     pub lanes: u32,
     pub block_size: u32,
+    /// Of the widest factor on the tensor cores, or 0.
+    pub tensor_tiles: u32,
 }
 
 impl LoadOptions {
@@ -54,15 +72,34 @@ impl LoadOptions {
         LoadOptions { block_size: Some(threads), ..self }
     }
 
-    pub(super) fn shape_for(self, kernel: &Definition) -> Result<Shape, Error> {
+    /// Keeps products off the tensor cores.
+    #[must_use]
+    pub fn without_tensor_cores(self) -> LoadOptions {
+        LoadOptions { integer_only: true, ..self }
+    }
+
+    /// The widest product that the tensor engine could take.
+    fn tensor_width(self, kernel: &Definition, architecture: u32) -> Option<u32> {
+        let fits =
+            |tiles: u32| TENSOR_TILES.contains(&tiles) && self.block_size.unwrap_or(0) <= most_tensor_threads(tiles);
+        let widths = kernel.multiplied_widths.iter().copied().filter(|bits| fits(bits.div_ceil(TILE_BITS)));
+        widths.max().filter(|_| architecture >= FIRST_TENSOR_ARCHITECTURE && !self.integer_only)
+    }
+
+    pub(super) fn shape_for(self, kernel: &Definition, architecture: u32) -> Result<Shape, Error> {
         let name = kernel.name;
         if let Some(broken) = kernel.requirements.iter().find(|requirement| !requirement.0) {
             let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
             return Err(Error::Width(format!("`{name}::<{}>` cannot be loaded: {}", arguments.join(", "), broken.1)));
         }
-        let block_size = self.block_size.unwrap_or(DEFAULT_BLOCK_SIZE);
+        let tensor_width = self.tensor_width(kernel, architecture);
+        let crossover = if kernel.repeats { TENSOR_CHAINS_FROM } else { TENSOR_PRODUCTS_FROM };
+        let for_tensor_cores = tensor_width.filter(|&bits| bits >= crossover).map(|_| 32);
         let widest = kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
-        let lanes = self.lanes.or(kernel.lanes).unwrap_or_else(|| self.automatic_lanes(widest, kernel));
+        let lanes =
+            self.lanes.or(kernel.lanes).or(for_tensor_cores).unwrap_or_else(|| self.automatic_lanes(widest, kernel));
+        let tensor_tiles = tensor_width.filter(|_| lanes == 32).map_or(0, |bits| bits.div_ceil(TILE_BITS));
+        let block_size = self.block_size.unwrap_or(DEFAULT_BLOCK_SIZE.min(most_tensor_threads(tensor_tiles)));
         let refusal = if !block_size.is_multiple_of(32) || !(32..=1024).contains(&block_size) {
             format!("a block of {block_size} threads is not possible; use a multiple of 32, up to 1024")
         } else if !LANE_COUNTS.contains(&lanes) {
@@ -72,7 +109,7 @@ impl LoadOptions {
         } else if lanes < fewest_lanes(widest) {
             format!("`{name}` has {widest}-bit values, which need at least {} lanes, not {lanes}", fewest_lanes(widest))
         } else {
-            return Ok(Shape { lanes, block_size });
+            return Ok(Shape { lanes, block_size, tensor_tiles });
         };
         Err(Error::InvalidArgument(refusal))
     }

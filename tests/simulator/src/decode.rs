@@ -70,6 +70,8 @@ fn plain(words: &[&str], types: &[Type]) -> Option<Op> {
         ["bfe"] => Op::Extract,
         ["bfi"] => Op::Insert,
         ["prmt"] => Op::Permute,
+        ["dp4a"] if types.iter().all(|ty| !ty.signed) => Op::DotBytes,
+        ["redux", "sync", "add"] => Op::Together(Collective::Sum),
         ["selp"] => Op::Select,
         ["setp", name] => comparison(name)?,
         ["cvt"] => Op::Convert(*types.get(1)?),
@@ -153,6 +155,13 @@ impl<'text> Reader<'text> {
             ["bra"] => {
                 self.jumps.push((self.module.code.len(), operands.first()?));
                 self.emit(shape, Op::Jump, SINK, &[]);
+            }
+            _ if mnemonic == "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32" => {
+                let slots: Vec<Slot> =
+                    operands.iter().flat_map(|group| members(group)).map(|name| self.slot(name)).collect();
+                let shape = Instruction { immediate: self.module.matrix_operands.len() as i32, ..shape };
+                self.module.matrix_operands.push(slots.try_into().ok()?);
+                self.emit(shape, Op::Together(Collective::MatrixProduct), SINK, &[]);
             }
             ["call"] => self.call(shape, &operands)?,
             ["ld" | "st", modifiers @ ..] => self.transfer(shape, words[0] == "st", space(modifiers)?, &operands)?,

@@ -61,6 +61,9 @@ pub enum Collective {
     ShuffleUp,
     ShuffleDown,
     Ballot,
+    Sum,
+    /// Its immediate is an index into the module's matrix operands.
+    MatrixProduct,
     SyncWarp,
     SyncBlock,
 }
@@ -94,6 +97,7 @@ pub enum Op {
     Extract,
     Insert,
     Permute,
+    DotBytes,
     Select,
     Compare { less: bool, equal: bool, greater: bool },
     Convert(Type),

@@ -37,6 +37,7 @@ pub struct CallSite {
 pub struct Module {
     pub code: Vec<Instruction>,
     pub functions: HashMap<String, Function>,
+    pub matrix_operands: Vec<[Slot; 14]>,
     pub calls: Vec<CallSite>,
     pub constants: HashMap<u64, Slot>,
     pub slot_count: Slot,

@@ -270,6 +270,9 @@ fn compute(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> u64 {
             let byte = (joined() >> (8 * (selector & 7))) as u8;
             word | u64::from(if selector & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }) << (8 * place)
         }),
+        Op::DotBytes => {
+            (0..4).fold(c, |sum, byte| sum.wrapping_add((a >> (8 * byte) & 0xff) * (b >> (8 * byte) & 0xff)))
+        }
         Op::Select => [b, a][c as usize & 1],
         Op::Compare { less, equal, greater } => u64::from(match ty.number(a).cmp(&ty.number(b)) {
             Ordering::Less => less,

@@ -1,6 +1,6 @@
 //! The instructions that lanes of a warp carry out together.
 
-use crate::instruction::{Collective, Instruction, Op};
+use crate::instruction::{Collective, Instruction, Op, Slot};
 use crate::module::Module;
 use crate::thread::{State, Thread};
 
@@ -15,9 +15,9 @@ pub fn awaited(module: &Module, thread: &Thread) -> Option<(Collective, u32)> {
     let operands = operands(thread, instruction);
     let mask = match kind {
         Collective::ShuffleIndex | Collective::ShuffleUp | Collective::ShuffleDown => operands[3],
-        Collective::Ballot => operands[1],
+        Collective::Ballot | Collective::Sum => operands[1],
         Collective::SyncWarp => operands[0],
-        Collective::SyncBlock => u32::MAX,
+        Collective::SyncBlock | Collective::MatrixProduct => u32::MAX,
     };
     Some((kind, mask))
 }
@@ -39,6 +39,31 @@ fn shuffle_source(kind: Collective, lane: usize, [_, distance, packed, _]: [u32;
     source.unwrap_or(lane) as usize
 }
 
+/// `mma.m16n8k32` on bytes. The slots are D, A, B and C. Lane 4g + t holds bytes 4t to 4t + 3 of each half
+/// of rows g and g + 8 of A and of column g of B, and columns 2t and 2t + 1 of those rows of C and D.
+fn multiply_matrices(warp: &mut [Thread], slots: &[Slot; 14]) {
+    let (mut rows, mut columns) = ([[0u8; 32]; 16], [[0u8; 32]; 8]);
+    for (lane, thread) in warp.iter().enumerate() {
+        let bytes = |operand: usize| (thread.registers[slots[operand] as usize] as u32).to_le_bytes();
+        for half in 0..2 {
+            let (g, at) = (lane / 4, 16 * half + 4 * (lane % 4));
+            rows[g][at..][..4].copy_from_slice(&bytes(4 + 2 * half));
+            rows[g + 8][at..][..4].copy_from_slice(&bytes(5 + 2 * half));
+            columns[g][at..][..4].copy_from_slice(&bytes(8 + half));
+        }
+    }
+    for (lane, thread) in warp.iter_mut().enumerate() {
+        let sums: [u32; 4] = std::array::from_fn(|part| {
+            let terms = rows[lane / 4 + 8 * (part / 2)].iter().zip(&columns[2 * (lane % 4) + part % 2]);
+            let product: u32 = terms.map(|(&a, &b)| u32::from(a) * u32::from(b)).sum();
+            product.wrapping_add(thread.registers[slots[10 + part] as usize] as u32)
+        });
+        for (&slot, sum) in slots.iter().zip(sums) {
+            thread.registers[slot as usize] = sum.into();
+        }
+    }
+}
+
 /// Carries out the instruction that `lane` waits at, if its whole group is there. Returns whether it did.
 pub fn try_release(module: &Module, warp: &mut [Thread], lane: usize) -> Result<bool, String> {
     let Some((kind, mask)) = awaited(module, &warp[lane]).filter(|(kind, _)| *kind != Collective::SyncBlock) else {
@@ -57,6 +82,8 @@ pub fn try_release(module: &Module, warp: &mut [Thread], lane: usize) -> Result<
     let mut results = [0; 32];
     match kind {
         Collective::Ballot => results.fill(lanes_of(mask).fold(0, |votes, lane| votes | (offered(lane) & 1) << lane)),
+        Collective::Sum => results.fill(lanes_of(mask).map(offered).fold(0, u32::wrapping_add)),
+        Collective::MatrixProduct => multiply_matrices(warp, &module.matrix_operands[instruction.immediate as usize]),
         Collective::SyncWarp | Collective::SyncBlock => {}
         _ => {
             for lane in lanes_of(mask) {

@@ -153,7 +153,7 @@ macro_rules! suites {
             &[$(($whole, three_widths::<Uint<{ 32 * $whole }>, Uint<{ 16 * $whole }>, Uint<{ 32 * $divisor }>>)),*];
     };
 }
-suites!(1 2 3 4 5 6 7 8 9 12 17 31 32 33 37 64 65 96 127 128 256 1024; 2/1 6/5 8/4 34/17 64/37 128/64 1024/1000);
+suites!(1 2 3 4 5 6 7 8 9 12 17 31 32 33 37 64 65 96 127 128 193 256 512 1024; 2/1 6/5 8/4 34/17 64/37 128/64 1024/1000);
 
 /// Every lane count that can hold this many limbs.
 pub fn legal_lanes(limbs: u32) -> Vec<u32> {

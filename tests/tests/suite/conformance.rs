@@ -29,6 +29,7 @@ samples! {
     thirty_seven_limbs: ONE_WIDTH, 37 on [16, 32];
     sixty_four_limbs: ONE_WIDTH, 64 on [4, 32];
     one_hundred_and_twenty_seven_limbs: ONE_WIDTH, 127 on [32];
+    one_hundred_and_ninety_three_limbs: ONE_WIDTH, 193 on [32];
     mixed_narrow_widths: MIXED_WIDTHS, 6 on [1, 2, 8];
     mixed_wide_widths: MIXED_WIDTHS, 64 on [4, 32];
 }

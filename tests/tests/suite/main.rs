@@ -13,6 +13,7 @@ mod host;
 mod host_types;
 mod interop;
 mod processes;
+mod tensor_engine;
 mod vectors;
 
 /// Loads a kernel on each back end, and evaluates the block with it.

@@ -1,0 +1,72 @@
+//! When the tensor cores are used, and the state that their engine keeps between operations.
+
+use limbfuse::{BigUint, Device, LoadOptions, MontgomeryModulus, Uint, bigint_kernel};
+use limbfuse_tests::gpu;
+use limbfuse_tests::inputs::{ones, uint, values};
+
+bigint_kernel! {
+    type Narrow = Uint<2048>;
+    type Broad = Uint<3040>;
+
+    /// Changes the width and the modulus at every step.
+    #[kernel]
+    fn alternate(x: Narrow, p: Narrow, q: Narrow, n: Broad) -> ([Narrow; 2], Broad) {
+        let (moduli, n) = ([MontgomeryModulus::new(p), MontgomeryModulus::new(q)], MontgomeryModulus::new(n));
+        let mut residues = [x.to_montgomery(&moduli[0]), x.to_montgomery(&moduli[1])];
+        let mut broad = x.widen::<Broad>().to_montgomery(&n);
+        for step in 0..6 {
+            residues[step % 2] = residues[step % 2].square_montgomery(&moduli[step % 2]);
+            if step % 3 == 2 {
+                broad = broad.square_montgomery(&n);
+            }
+        }
+        ([residues[0].from_montgomery(&moduli[0]), residues[1].from_montgomery(&moduli[1])], broad.from_montgomery(&n))
+    }
+
+    #[kernel]
+    fn power<U: Unsigned>(x: U, m: MontgomeryModulus<U>) -> U {
+        x.pow_mod(3, &m)
+    }
+}
+
+#[test]
+fn both_engines_follow_changes_of_width_and_modulus() {
+    let odd = |value: BigUint| value | BigUint::from(1u32);
+    let [x, p, q] = [1, 2, 3].map(|seed| {
+        values::<Narrow>(seed, 40).into_iter().map(|value| uint(&odd(value.into()))).collect::<Vec<Narrow>>()
+    });
+    let n: Vec<Broad> = values::<Broad>(4, 40).into_iter().map(|value| uint(&odd(value.into()))).collect();
+    let power = |at: usize, exponent: u32, modulus: BigUint| BigUint::from(x[at]).modpow(&exponent.into(), &modulus);
+    for (options, tensor_cores) in [(LoadOptions::new(), true), (LoadOptions::new().without_tensor_cores(), false)] {
+        let kernel = alternate::load_with(&gpu(), options.lanes(32)).unwrap();
+        assert_eq!(kernel.info().tensor_cores, tensor_cores);
+        let (narrow, broad) = kernel.run(&x, &p, &q, &n).unwrap();
+        for (at, found) in narrow.to_vec().unwrap().into_iter().zip(broad.to_vec().unwrap()).enumerate() {
+            assert_eq!(
+                found,
+                ([p[at], q[at]].map(|m| uint(&power(at, 8, m.into()))), uint(&power(at, 4, n[at].into())))
+            );
+        }
+    }
+}
+
+#[test]
+fn the_widest_factors_keep_their_largest_column_sums() {
+    type U = Uint<16384>;
+    let (m, kernel) = (ones(16384), power::<U>::load(&gpu()).unwrap());
+    let moduli = [MontgomeryModulus::new(uint(&m)).unwrap(), bytemuck::Zeroable::zeroed()];
+    // The second modulus is not one, and only has to let the kernel end.
+    let found = kernel.run(&[uint(&(&m - 2u32)); 2], &moduli).unwrap().to_vec().unwrap();
+    assert_eq!((found[0], kernel.info().tensor_cores), (uint(&(m - 8u32)), true));
+}
+
+#[test]
+fn auto_takes_them_only_where_they_exist_and_fit() {
+    let choice = |architecture, options| {
+        power::<Narrow>::precompile(architecture, options).map(|info| (info.lanes, info.tensor_cores)).unwrap()
+    };
+    assert_eq!(choice("sm_90", LoadOptions::new()), (32, true));
+    assert_eq!(choice("sm_75", LoadOptions::new()), (4, false));
+    assert_eq!(choice("sm_90", LoadOptions::new().block_size(1024)), (4, false));
+    assert!(!power::<Narrow>::load(&Device::cpu()).unwrap().info().tensor_cores);
+}
