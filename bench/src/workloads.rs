@@ -1,0 +1,134 @@
+//! The rows of the benchmark, their inputs, and how one is timed and checked.
+
+use bytemuck::Pod;
+use limbfuse::{Device, Element, Error, KernelInfo, LoadOptions, Uint};
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use crate::kernels::{self, CHAIN_LENGTH};
+use crate::{Failure, median_seconds};
+
+/// An H100's 32-bit multiply-adds, and its bytes read or written, in a second.
+const CARD_PRODUCTS: f64 = 8.4e12;
+const CARD_BYTES: f64 = 3.0e12;
+/// Bits in one operand's batch: from several waves of threads, to several times the L2 cache.
+const BATCH_BITS: (usize, usize) = (1 << 27, 1 << 31);
+const TARGET_SECONDS: f64 = 0.05;
+const CHECKED_INSTANCES: usize = 8;
+
+/// Times a loaded kernel on this many instances, and checks a sample against num-bigint.
+pub type Measure = Box<dyn Fn(usize) -> Result<f64, Failure> + Send + Sync>;
+
+/// One workload at one width.
+pub struct Row {
+    /// The kernel's name.
+    pub name: &'static str,
+    /// Its width.
+    pub bits: usize,
+    /// Compiles it for a device.
+    pub load: fn(&Device, LoadOptions) -> Result<(KernelInfo, Measure), Error>,
+    /// Compiles it for an architecture.
+    pub precompile: fn(&str, LoadOptions) -> Result<KernelInfo, Error>,
+}
+
+macro_rules! row {
+    ($name:ident, $kernel:ty, $bits:literal, $spare_bits:literal) => {
+        Row {
+            name: stringify!($name),
+            bits: $bits,
+            precompile: <$kernel>::precompile,
+            load: |device, options| {
+                let (kernel, device) = (<$kernel>::load_with(device, options)?, device.clone());
+                let info = kernel.info().clone();
+                let measure = move |count: usize| {
+                    let operands = operands(count, $spare_bits);
+                    let [a, b, m] =
+                        [device.upload(&operands[0])?, device.upload(&operands[1])?, device.upload(&operands[2])?];
+                    let mut out = device.zeros(count)?;
+                    let seconds = median_seconds(3, || kernel.run_into(&a, &b, &m, &mut out))?;
+                    let [a, b, m] = operands.each_ref().map(|all| sample(all));
+                    let expected = <$kernel>::load(&Device::cpu())?.run(&a, &b, &m)?.to_vec()?;
+                    if sample(&out.to_vec()?) == expected {
+                        Ok(seconds)
+                    } else {
+                        Err("a result differs from num-bigint's".into())
+                    }
+                };
+                Ok((info, Box::new(measure)))
+            },
+        }
+    };
+}
+
+/// Every row, in the order of the report.
+pub fn rows() -> Vec<Row> {
+    macro_rules! at_widths {
+        ($name:ident: $($bits:literal)*) => { vec![$(row!($name, kernels::$name<Uint<$bits>>, $bits, 1)),*] };
+        ($($name:ident)*) => { [$(at_widths!($name: 256 384 512 1024 2048 3072 4096 8192)),*].into_iter().flatten() };
+    }
+    // Four spare bits keep random limbs below each field's modulus.
+    macro_rules! in_fields {
+        ($($bits:literal: $($name:ident)*;)*) => { [$($(row!($name, kernels::$name, $bits, 4)),*),*] };
+    }
+    let powers = at_widths!(pow_mod: 256 384 512 1024 1056 1184 1536 2048 2080 3072 4096 6144 8192);
+    let fields = in_fields! {
+        256: bn254_mul bn254_square bn254_inv secp256k1_mul secp256k1_square secp256k1_inv;
+        384: bls12_381_mul bls12_381_square bls12_381_inv;
+    };
+    let others = at_widths!(mont_chain pow_65537 add mul_wide mul_mod div_rem_wide inv_mod gcd);
+    powers.into_iter().chain(others).chain(fields).collect()
+}
+
+/// Random `a` and `b` with their top bits clear, and an odd `m` with its top bit set.
+fn operands<T: Element + Pod>(count: usize, spare_bits: u32) -> [Vec<T>; 3] {
+    let mut operands = [(); 3].map(|()| vec![T::zeroed(); count]);
+    std::thread::scope(|scope| {
+        for (index, values) in operands.iter_mut().enumerate() {
+            scope.spawn(move || {
+                let words: &mut [u32] = bytemuck::cast_slice_mut(values);
+                ChaCha8Rng::seed_from_u64(index as u64).fill(words);
+                for limbs in words.chunks_mut(size_of::<T>() / 4) {
+                    let top = limbs.len() - 1;
+                    limbs[top] = if index == 2 { limbs[top] | 1 << 31 } else { limbs[top] >> spare_bits };
+                    limbs[0] |= u32::from(index == 2);
+                }
+            });
+        }
+    });
+    operands
+}
+
+fn sample<T: Copy>(all: &[T]) -> Vec<T> {
+    all.iter().rev().step_by(all.len().div_ceil(CHECKED_INSTANCES)).copied().collect()
+}
+
+impl Row {
+    /// The operations that one instance counts for.
+    pub fn operations(&self) -> f64 {
+        let is_chain = self.name == "mont_chain" || self.name.ends_with("_mul") || self.name.ends_with("_square");
+        if is_chain { CHAIN_LENGTH.into() } else { 1.0 }
+    }
+
+    /// Operations a second that an H100's integer pipe or memory allows to the schoolbook method.
+    /// Dedicated squares and tensor cores can pass it. For Euclid's algorithm only memory is counted.
+    pub fn card_limit(&self) -> f64 {
+        let (wide_products, values_moved) = match self.name {
+            "pow_mod" => (2.4 * self.bits as f64, 4.0),
+            "pow_65537" => (34.0, 3.0),
+            "mul_wide" => (1.0, 4.0),
+            "mul_mod" => (2.0, 4.0),
+            "div_rem_wide" => (1.0, 5.0),
+            _ if self.operations() > 1.0 => (2.0, 0.0),
+            _ if self.name.ends_with("_inv") => (0.0, 2.0),
+            _ => (0.0, 3.0),
+        };
+        let limbs = self.bits as f64 / 32.0;
+        (CARD_PRODUCTS / (wide_products * limbs * limbs)).min(CARD_BYTES / (values_moved * 4.0 * limbs))
+    }
+
+    /// Instances enough to fill a large card.
+    pub fn batch_size(&self) -> usize {
+        let wanted = TARGET_SECONDS * self.card_limit() / self.operations();
+        (wanted as usize).clamp(BATCH_BITS.0 / self.bits, BATCH_BITS.1 / self.bits)
+    }
+}

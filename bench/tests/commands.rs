@@ -1,0 +1,51 @@
+//! The benchmarks run small in the simulator, and pass their own checks.
+
+use std::process::Command;
+
+fn printed(program: &str, arguments: &str) -> (bool, String) {
+    let mut command = Command::new(program);
+    command.args(arguments.split_whitespace()).env("LD_PRELOAD", limbfuse_tests::simulator_library());
+    let output = command.env("LIMBFUSE_DEVICE", "cuda").output().unwrap();
+    (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+fn bench(arguments: &str) -> (bool, String) {
+    printed(env!("CARGO_BIN_EXE_bench"), arguments)
+}
+
+#[test]
+fn every_workload_gives_a_row_and_the_chart_is_drawn() {
+    let folder = tempfile::tempdir().unwrap();
+    let chart = folder.path().join("chart.svg");
+    let (passed, text) = bench(&format!("--bits 256,384 --count 3 --csv --chart {}", chart.display()));
+    assert!(passed && text.starts_with("workload,bits,per_s\npow_mod,256,") && text.lines().count() == 28, "{text}");
+    assert!(std::fs::read_to_string(chart).unwrap().contains("384"));
+}
+
+#[test]
+fn a_sweep_tries_both_engines() {
+    let (passed, text) = bench("--workload mul_wide --bits 2048 --count 2 --sweep");
+    assert!(
+        passed && ["auto", "32 lanes integer", "32 lanes tensor", "x CGBN"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_filter_that_matches_nothing_is_named() {
+    assert!(bench("--workload powmod").1.contains("there are pow_mod, mont_chain"));
+    assert_eq!(bench("--bits 100"), (false, "error: no workload has that width\n".to_owned()));
+}
+
+#[test]
+fn every_peer_has_a_row() {
+    let rows = limbfuse_bench::workloads::rows();
+    let matched = rows.iter().filter(|row| limbfuse_bench::peers::find(row.name, row.bits).unwrap().is_some());
+    assert_eq!(matched.count(), include_str!("../peers.csv").lines().count() - 1);
+}
+
+#[test]
+fn the_host_benchmark_completes() {
+    let (passed, text) = printed(env!("CARGO_BIN_EXE_bench-host"), "--mebibytes 1 --soak-seconds 0");
+    assert!(passed && text.contains("soak 4/4: 8 rounds right"), "{text}");
+}
