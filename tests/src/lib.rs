@@ -6,3 +6,16 @@ pub mod inputs;
 pub mod vectors;
 
 pub use devices::{devices, gpu, is_simulated, simulator_library};
+
+/// The manual's Rust compiles and runs.
+#[cfg(doctest)]
+mod manual {
+    #[doc = include_str!("../../README.md")]
+    mod readme {}
+    #[doc = include_str!("../../docs/tutorial.md")]
+    mod tutorial {}
+    #[doc = include_str!("../../docs/language.md")]
+    mod language {}
+    #[doc = include_str!("../../docs/host.md")]
+    mod host {}
+}

@@ -12,6 +12,7 @@ mod generics;
 mod host;
 mod host_types;
 mod interop;
+mod manual;
 mod processes;
 mod tensor_engine;
 mod vectors;
