@@ -19,6 +19,9 @@ const CHECKED_INSTANCES: usize = 8;
 /// Times a loaded kernel on this many instances, and checks a sample against num-bigint.
 pub type Measure = Box<dyn Fn(usize) -> Result<f64, Failure> + Send + Sync>;
 
+/// Compiles a kernel for a device.
+pub type Load = fn(&Device, LoadOptions) -> Result<(KernelInfo, Measure), Error>;
+
 /// One workload at one width.
 pub struct Row {
     /// The kernel's name.
@@ -26,7 +29,7 @@ pub struct Row {
     /// Its width.
     pub bits: usize,
     /// Compiles it for a device.
-    pub load: fn(&Device, LoadOptions) -> Result<(KernelInfo, Measure), Error>,
+    pub load: Load,
     /// Compiles it for an architecture.
     pub precompile: fn(&str, LoadOptions) -> Result<KernelInfo, Error>,
 }
