@@ -52,8 +52,8 @@ fn copies(device: &Device, bytes: usize) -> Result<(), Failure> {
 fn launches(device: &Device, stream: &CudaStream) -> Result<(), Failure> {
     let empty = stream.context().load_module(Ptx::from_src(EMPTY_KERNEL))?.load_function("empty")?;
     let shape = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (128, 1, 1), shared_mem_bytes: 0 };
-    // SAFETY: the kernel takes nothing and does nothing.
     let bare = median_seconds(2001, || {
+        // SAFETY: the kernel takes nothing and does nothing.
         unsafe { stream.launch_builder(&empty).launch(shape) }.and_then(|_| stream.synchronize())
     })?;
     let (kernel, input, mut output) = (increment::load(device)?, device.zeros(1)?, device.zeros(1)?);
