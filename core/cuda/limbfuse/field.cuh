@@ -5,11 +5,15 @@
 namespace limbfuse::detail {
 
 // C has the descriptor `U`, `M_PRIME`, `SPARE_BIT`, and the functions `modulus`, `r` and `r_squared`.
+// Its `GAP` is R less the modulus if that fits 64 bits, and else 0.
 template <class C> struct Field : Tuple<typename C::U> {
   using U = typename C::U;
   using Constants = C;
 
-  static LIMBFUSE_INLINE MontgomeryRing<U::LIMBS, U::LANES, C::SPARE_BIT> ring() { return {C::modulus().limbs, C::M_PRIME}; }
+  static LIMBFUSE_INLINE auto ring() {
+    if constexpr (C::GAP > 0 && U::LANES == 1 && U::LIMBS > 2) return NearPowerRing<U::LIMBS, C::GAP>{C::modulus().limbs, C::M_PRIME};
+    else return MontgomeryRing<U::LIMBS, U::LANES, C::SPARE_BIT>{C::modulus().limbs, C::M_PRIME};
+  }
   static LIMBFUSE_INLINE Field of(const typename U::Limbs& limbs) { return make<Field>(U{limbs}); }
   LIMBFUSE_INLINE const typename U::Limbs& raw() const { return part<0>(*this).limbs; }
 };

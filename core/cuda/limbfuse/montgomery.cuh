@@ -41,6 +41,32 @@ template <int N, int T, bool SPARE_BIT = false> struct MontgomeryRing {
   }
 };
 
+// For one thread and m = R - GAP. Then q * m is q * R - q * GAP, so a reduction takes 2 products a limb, not N.
+template <int N, u64 GAP> struct NearPowerRing {
+  using Element = Num<N, 1>;
+  Element m;
+  u32 m_prime;
+
+  LIMBFUSE_INLINE Element multiply(const Element& a, const Element& b) const { return reduced(product(a, b)); }
+  LIMBFUSE_INLINE Element square(const Element& a) const { return reduced(product<Factors::Square>(a, a)); }
+  LIMBFUSE_INLINE Element divide_by_r(const Element& a) const { return reduced({a, {}}); }
+
+ private:
+  // Finds the q for which q * GAP is above:x.lo. The result is x.hi + q - above.
+  LIMBFUSE_INLINE Element reduced(Double<N, 1> x) const {
+    Element q;
+    u64 above = 0;
+#pragma unroll
+    for (int k = 0; k < N; k++) {
+      q.w[k] = (x.lo.w[k] - u32(above)) * m_prime;
+      above = ((u64(q.w[k]) * u32(GAP) + u32(above)) >> 32) + (above >> 32) + q.w[k] * (GAP >> 32);
+    }
+    // `above` is at most q, since GAP is below R.
+    const u32 carry = add_to(x.hi, q - small<N, 1>(above));
+    return reduce_once(x.hi, carry, m);
+  }
+};
+
 // For long chains on C unpadded limbs: values stay below R, but not below m, which saves a comparison.
 template <int C, int T> struct LazyMontgomeryRing {
   using Element = Num<C, T>;

@@ -147,9 +147,10 @@ impl Emitter<'_> {
         let (constants, uint) = (name('M', id, &field.header.name), field.descriptor.cuda_type());
         format!(
             "struct {constants} {{\n  using U = {uint};\n  static constexpr u32 M_PRIME = {:#x}u;\n  \
-             static constexpr bool SPARE_BIT = {};\n{functions}}};\nusing {} = Field<{constants}>;\n",
+             static constexpr bool SPARE_BIT = {};\n  static constexpr u64 GAP = {:#x}ull;\n{functions}}};\nusing {} = Field<{constants}>;\n",
             m_prime(modulus.iter_u32_digits().next().unwrap_or(1)),
             modulus.bits() < u64::from(bits),
+            u64::try_from((BigUint::from(1u32) << bits) - modulus).unwrap_or(0),
             name('F', id, &field.header.name),
         )
     }

@@ -63,6 +63,7 @@ field_tests! {
     goldilocks: Uint<64> = 0xffff_ffff_0000_0001;
     bn254: Uint<256> = 0x30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47;
     secp256k1: Uint<256> = 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f;
+    widest_gap: Uint<96> = 0xffffffff000000000000001f;
     p256: Uint<256> = 0xffffffff00000001000000000000000000000000ffffffffffffffffffffffff;
     p256_on_lanes: Uint<256, Warp<4>> = 0xffffffff00000001000000000000000000000000ffffffffffffffffffffffff;
     curve25519_padded: Uint<288, Warp<2>> = 0x7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed;
