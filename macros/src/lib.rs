@@ -30,3 +30,6 @@ fn expand(input: TokenStream) -> TokenStream {
     output.extend(diagnostics.into_tokens());
     output
 }
+
+#[cfg(test)]
+mod tests;
