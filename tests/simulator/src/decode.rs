@@ -39,6 +39,7 @@ fn plain(words: &[&str], types: &[Type]) -> Option<Op> {
         let (carry_in, carry_out) = (words[0].ends_with('c'), words.contains(&"cc"));
         (types[0].bits == 32).then_some(Op::Chain { term, carry_in, carry_out })
     };
+    let dot = |bits: u8, first_byte: u8| Some(Op::Dot { bits, first_byte, signed_bytes: types.get(1)?.signed });
     Some(match words {
         ["add", "cc"] | ["addc"] | ["addc", "cc"] => chain(Term::Add)?,
         ["sub", "cc"] | ["subc"] | ["subc", "cc"] => chain(Term::Sub)?,
@@ -70,7 +71,9 @@ fn plain(words: &[&str], types: &[Type]) -> Option<Op> {
         ["bfe"] => Op::Extract,
         ["bfi"] => Op::Insert,
         ["prmt"] => Op::Permute,
-        ["dp4a"] if types.iter().all(|ty| !ty.signed) => Op::DotBytes,
+        ["dp4a"] => dot(8, 0)?,
+        ["dp2a", "lo"] => dot(16, 0)?,
+        ["dp2a", "hi"] => dot(16, 2)?,
         ["redux", "sync", "add"] => Op::Together(Collective::Sum),
         ["selp"] => Op::Select,
         ["setp", name] => comparison(name)?,

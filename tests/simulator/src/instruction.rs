@@ -68,6 +68,7 @@ pub enum Collective {
     SyncBlock,
 }
 
+/// `Dot` multiplies its first operand's parts, of `bits` each, by the second's bytes from `first_byte` on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
     Chain { term: Term, carry_in: bool, carry_out: bool },
@@ -97,7 +98,7 @@ pub enum Op {
     Extract,
     Insert,
     Permute,
-    DotBytes,
+    Dot { bits: u8, first_byte: u8, signed_bytes: bool },
     Select,
     Compare { less: bool, equal: bool, greater: bool },
     Convert(Type),

@@ -29,6 +29,21 @@ fn shuffles_stay_inside_their_segments() {
 }
 
 #[test]
+fn dot_products_pick_their_parts_and_signs() {
+    let sums = [
+        ("dp4a.u32.u32", 2 * 3 + 255 * 7 + 255 * 254),
+        ("dp4a.s32.s32", 2 * 3 - 7 + 2),
+        ("dp2a.lo.u32.u32", 2 * 3 + 65535 * 5),
+        ("dp2a.hi.s32.u32", 2 * 7 - 254),
+        ("dp2a.hi.u32.s32", 2 * 7 - 65535 * 2),
+    ];
+    for (mnemonic, sum) in sums {
+        let found = run(&format!("{mnemonic} %r, 0xffff0002, 0xfe070503, 100; st.global.u32 [%mine], %r;")).unwrap();
+        assert_eq!(found[0] as i32, sum + 100, "{mnemonic}");
+    }
+}
+
+#[test]
 fn each_fault_is_named() {
     let faults = [
         ("sin.approx.f32 %f, %f;", "unknown instruction"),

@@ -270,9 +270,11 @@ fn compute(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> u64 {
             let byte = (joined() >> (8 * (selector & 7))) as u8;
             word | u64::from(if selector & 8 == 0 { byte } else { (byte as i8 >> 7) as u8 }) << (8 * place)
         }),
-        Op::DotBytes => {
-            (0..4).fold(c, |sum, byte| sum.wrapping_add((a >> (8 * byte) & 0xff) * (b >> (8 * byte) & 0xff)))
-        }
+        Op::Dot { bits, first_byte, signed_bytes } => (0..32 / bits).fold(c, |sum, index| {
+            let part = Type { bits, ..ty }.extend(a >> (bits * index));
+            let byte = Type { bits: 8, signed: signed_bytes }.extend(b >> (8 * (first_byte + index)));
+            sum.wrapping_add(part.wrapping_mul(byte))
+        }),
         Op::Select => [b, a][c as usize & 1],
         Op::Compare { less, equal, greater } => u64::from(match ty.number(a).cmp(&ty.number(b)) {
             Ordering::Less => less,
