@@ -44,6 +44,13 @@ pub fn find_attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a
     attributes.iter().find(|attribute| attribute.path().is_ident(name))
 }
 
+/// The same delimiters, in the same place, around other tokens.
+fn refilled(group: &Group, inside: TokenStream) -> TokenTree {
+    let mut rebuilt = Group::new(group.delimiter(), inside);
+    rebuilt.set_span(group.span());
+    rebuilt.into()
+}
+
 /// `macro_rules!` wraps each fragment in an invisible group. Around one token it means nothing.
 fn without_single_groups(tokens: TokenStream) -> TokenStream {
     let rewrite = |token: TokenTree| match token {
@@ -52,9 +59,7 @@ fn without_single_groups(tokens: TokenStream) -> TokenStream {
             if group.delimiter() == Delimiter::None && inner.clone().into_iter().count() <= 1 {
                 return inner;
             }
-            let mut rebuilt = Group::new(group.delimiter(), inner);
-            rebuilt.set_span(group.span());
-            TokenTree::Group(rebuilt).into()
+            refilled(&group, inner).into()
         }
         other => other.into(),
     };
@@ -81,9 +86,7 @@ fn without_broken_bodies(tokens: TokenStream, diagnostics: &mut Diagnostics) -> 
                 },
                 _ => return tree,
             };
-            let mut mended = Group::new(Delimiter::Brace, inside);
-            mended.set_span(group.span());
-            mended.into()
+            refilled(group, inside)
         }
         _ => tree,
     };
@@ -97,11 +100,7 @@ fn with_mod_as_name(tokens: TokenStream) -> TokenStream {
         let is_dot = matches!(&tree, TokenTree::Punct(mark) if mark.as_char() == '.');
         match (std::mem::replace(&mut follows_dot, is_dot), tree) {
             (true, TokenTree::Ident(word)) if word == "mod" => Ident::new_raw("mod", word.span()).into(),
-            (_, TokenTree::Group(group)) => {
-                let mut rebuilt = Group::new(group.delimiter(), with_mod_as_name(group.stream()));
-                rebuilt.set_span(group.span());
-                rebuilt.into()
-            }
+            (_, TokenTree::Group(group)) => refilled(&group, with_mod_as_name(group.stream())),
             (_, other) => other,
         }
     };

@@ -30,10 +30,7 @@ impl Walk<'_> {
         match ty.uint() {
             Some(uint) if self.descriptors.iter().any(|(known, _)| *known == uint) => {}
             Some(uint) => self.descriptors.push((uint, span)),
-            None => {
-                let inside = if let Type::Struct(..) = ty { self.program.parts(ty) } else { ty.children().to_vec() };
-                inside.iter().for_each(|part| self.note_descriptors(part, span));
-            }
+            None => self.program.inner_types(ty).iter().for_each(|part| self.note_descriptors(part, span)),
         }
     }
 

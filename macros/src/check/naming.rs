@@ -4,6 +4,10 @@ use super::Checker;
 use crate::types::{Type, Wrapper};
 
 pub const FROM_OUTSIDE: &str = "; a block cannot see items outside it, so declare it in the block";
+pub const UNWRAP_FIRST: &str = "; add `?` or `.unwrap()` first";
+pub const NARROW_FIRST: &str = "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first";
+pub const PLAIN_VALUE: &str = "; `.value()` gives the plain value";
+pub const NO_OPTION: &str = "; kernels have no `Option`, so use `Result`";
 
 impl Checker<'_> {
     pub fn name(&self, ty: &Type) -> String {

@@ -158,10 +158,10 @@ impl Statement {
         }
     }
 
-    pub fn values_mut(statements: &mut [Statement], visit: &mut impl FnMut(LocalId, &mut Value)) {
+    pub fn values_mut(statements: &mut [Statement], visit: &mut impl FnMut(&mut Value)) {
         for statement in statements {
             match statement {
-                Statement::Let(local, value) => visit(*local, value),
+                Statement::Let(_, value) => visit(value),
                 Statement::If(_, yes, no) => {
                     [yes, no].into_iter().for_each(|branch| Statement::values_mut(branch, visit))
                 }

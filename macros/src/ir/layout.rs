@@ -25,10 +25,19 @@ impl Program {
         }
     }
 
+    /// The types directly inside a value of this one.
+    pub fn inner_types(&self, ty: &Type) -> Vec<Type> {
+        if let Type::Struct(..) = ty { self.parts(ty) } else { ty.children().to_vec() }
+    }
+
+    /// The type of each of a value's `count` fields or elements.
+    pub fn part_types(&self, ty: &Type, count: usize) -> Vec<Type> {
+        if let Type::Array(element, _) = ty { vec![(**element).clone(); count] } else { self.parts(ty) }
+    }
+
     /// Whether the type, or anything inside a value of it, is as wanted.
     pub fn contains(&self, ty: &Type, wanted: &impl Fn(&Type) -> bool) -> bool {
-        let inside = if let Type::Struct(..) = ty { self.parts(ty) } else { ty.children().to_vec() };
-        wanted(ty) || inside.iter().any(|part| self.contains(part, wanted))
+        wanted(ty) || self.inner_types(ty).iter().any(|part| self.contains(part, wanted))
     }
 
     pub fn contains_array(&self, ty: &Type) -> bool {
@@ -87,9 +96,7 @@ impl Program {
 
     /// The type of each of a known value's parts.
     pub fn typed_parts<'a>(&self, ty: &Type, parts: &'a [Known]) -> Vec<(Type, &'a Known)> {
-        let types =
-            if let Type::Array(element, _) = ty { vec![(**element).clone(); parts.len()] } else { self.parts(ty) };
-        types.into_iter().zip(parts).collect()
+        self.part_types(ty, parts.len()).into_iter().zip(parts).collect()
     }
 
     /// Appends a value as it lies in memory.

@@ -1,6 +1,6 @@
 //! Opens a GPU. cudarc panics on a missing library or symbol, so both are ruled out first.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cudarc::driver::sys::{self, CUresult};
@@ -58,9 +58,8 @@ fn count_gpus() -> Result<usize, Error> {
 impl Queue {
     /// The GPU's common queue, so that buffers from two calls mix.
     pub fn open(ordinal: usize) -> Result<Arc<Queue>, Error> {
-        static OPEN: Mutex<Option<HashMap<usize, Weak<Queue>>>> = Mutex::new(None);
-        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = open.get_or_insert_default();
+        static OPEN: Mutex<BTreeMap<usize, Weak<Queue>>> = Mutex::new(BTreeMap::new());
+        let mut known = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(queue) = known.get(&ordinal).and_then(Weak::upgrade) {
             return Ok(queue);
         }

@@ -31,6 +31,11 @@ fn piece_len<T: Element>() -> usize {
     (PIECE_BYTES / T::LAYOUT.0.max(1)).max(1)
 }
 
+/// The address and size of the piece with this number.
+fn piece_in<T: Element>(memory: &DeviceMemory, number: usize, piece: &[T]) -> (u64, usize) {
+    (memory.address + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0)
+}
+
 impl Queue {
     fn with_copy_slot(&self, bytes: usize, copy: impl FnOnce(&mut CopySlot) -> Result<(), Error>) -> Result<(), Error> {
         let context = &self.gpu.context;
@@ -50,10 +55,8 @@ impl Queue {
     /// `memory` has room for `values`.
     pub fn upload<T: Element>(&self, memory: &mut DeviceMemory, values: &[T]) -> Result<(), Error> {
         self.wait()?;
-        let start = memory.address;
         values.par_chunks(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) =
-                (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
+            let (address, bytes) = piece_in(memory, number, piece);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 encode_all(piece, staged);
@@ -67,10 +70,8 @@ impl Queue {
     /// `memory` holds as many elements as `values`.
     pub fn download<T: Element>(&self, memory: &DeviceMemory, values: &mut [T]) -> Result<(), Error> {
         self.wait()?;
-        let start = memory.address;
         values.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) =
-                (start + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0);
+            let (address, bytes) = piece_in(memory, number, piece);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.

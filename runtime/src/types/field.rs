@@ -3,8 +3,9 @@
 use std::fmt::Debug;
 
 use bytemuck::Pod;
+use limbfuse_core::montgomery::to_form;
 
-use super::{Descriptor, Element, big, divide_by_r, remainder, wrapped};
+use super::{Descriptor, Element, big, divide_by_r, wrapped};
 
 /// Implemented by `bigint_kernel!` alone.
 pub trait FieldConstants: Element + Pod + Eq + Debug {
@@ -18,7 +19,7 @@ pub trait FieldConstants: Element + Pod + Eq + Debug {
 pub trait Field: FieldConstants {
     /// The element that a value reduces to.
     fn new(value: Self::Uint) -> Self {
-        bytemuck::must_cast(wrapped::<Self::Uint>(&remainder(big(value) << Self::Uint::BITS, Self::MODULUS)))
+        bytemuck::must_cast(wrapped::<Self::Uint>(&to_form(&big(value), &big(Self::MODULUS), Self::Uint::BITS)))
     }
 
     /// The plain value, below the modulus.

@@ -101,18 +101,13 @@ fn every_operation_ends_on_bad_input_without_checks() {
         ((0..8 * 64).map(|index| index / 64).collect(), pick(0), pick(2), pick(4), [150; 8 * 64]);
     for lanes in [1, 4] {
         let options = limbfuse::LoadOptions::new().lanes(lanes);
-        let divided = kernels::divisions::<U>::load_with(&gpu(), options)
-            .unwrap()
-            .run(&opcodes, &a, &b, &c, &k)
-            .unwrap()
-            .to_vec()
-            .unwrap();
-        let raised = kernels::powers::<U>::load_with(&gpu(), options)
-            .unwrap()
-            .run(&opcodes, &a, &b, &c, &k)
-            .unwrap()
-            .to_vec()
-            .unwrap();
+        macro_rules! answers {
+            ($kernel:ident) => {{
+                let kernel = kernels::$kernel::<U>::load_with(&gpu(), options).unwrap();
+                kernel.run(&opcodes, &a, &b, &c, &k).unwrap().to_vec().unwrap()
+            }};
+        }
+        let (divided, raised) = (answers!(divisions), answers!(powers));
         // Opcode 0 has no `Result` in either kernel, so nothing may report.
         assert!(divided[..64].iter().chain(&raised[..64]).all(Result::is_ok));
         assert_eq!(divided[3 + 2 * 16], Ok((U::from_limbs([!0, !0, !0, !0, !0 >> 1]), U::ONE, 0)));

@@ -8,7 +8,7 @@ use super::inference::Variable;
 use super::literals::{integer_literal, unwrapped};
 use super::places::{Access, Target};
 use super::{ANY, Body};
-use crate::check::naming::FROM_OUTSIDE;
+use crate::check::naming::{FROM_OUTSIDE, NO_OPTION};
 use crate::check::resolve::arguments_of;
 use crate::check::signatures::same_owner;
 use crate::diagnostics::{counted, suggestion};
@@ -84,7 +84,7 @@ impl Body<'_, '_> {
         let nearest =
             suggestion(&name.to_string(), known.iter().map(String::as_str).chain(BUILT_IN.map(|(name, _)| name)));
         let advice = if name == "Some" {
-            "; kernels have no `Option`, so use `Result`"
+            NO_OPTION
         } else if nearest.is_empty() {
             FROM_OUTSIDE
         } else {

@@ -53,18 +53,11 @@ impl Body<'_, '_> {
                 Some(found)
             };
         match (heads.first(), &ty) {
-            (Some(Pattern::Parts(parts, _)), _) => {
-                let types = if let Type::Array(element, _) = &ty {
-                    vec![(**element).clone(); parts.len()]
-                } else {
-                    self.checker.program.parts(&ty)
-                };
-                attempt(
-                    types,
-                    &|head| if let Pattern::Parts(parts, _) = head { Some(parts.iter().collect()) } else { None },
-                    &|inside| format!("({inside})"),
-                )
-            }
+            (Some(Pattern::Parts(parts, _)), _) => attempt(
+                self.checker.program.part_types(&ty, parts.len()),
+                &|head| if let Pattern::Parts(parts, _) = head { Some(parts.iter().collect()) } else { None },
+                &|inside| format!("({inside})"),
+            ),
             (Some(_), Type::Result(value)) => attempt(
                 vec![(**value).clone()],
                 &|head| if let Pattern::Ok(inner, _) = head { Some(vec![inner]) } else { None },

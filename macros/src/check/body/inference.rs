@@ -156,7 +156,7 @@ impl Body<'_, '_> {
             self.locals[id].ty = ty;
         }
         let mut statements = std::mem::take(&mut self.statements);
-        Statement::values_mut(&mut statements, &mut |_, value| match value {
+        Statement::values_mut(&mut statements, &mut |value| match value {
             Value::Call { generics, .. } => generics.iter_mut().for_each(|ty| *ty = self.final_type(ty)),
             Value::Operation { subject, .. } => *subject = self.final_type(subject),
             _ => {}

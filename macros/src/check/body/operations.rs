@@ -7,6 +7,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
 use super::{ANY, Body};
+use crate::check::naming::{NARROW_FIRST, PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::{counted, suggestion};
 use crate::ir::{LocalId, Rule, Value};
 use crate::types::{Scalar, Type, Wrapper};
@@ -83,13 +84,11 @@ impl Body<'_, '_> {
         let advice = match (shape_of(&owner), symbol.trim_end_matches('=')) {
             _ if owner.is_excused() => return self.excused(Type::Error),
             (Some(Shape::U), "-") => "; write `.wrapping_neg()`",
-            (Some(Shape::Wide), _) => {
-                "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first"
-            }
+            (Some(Shape::Wide), _) => NARROW_FIRST,
             (Some(Shape::Mont), "*") => "; write `a.mul_montgomery(b, &m)`",
             (Some(Shape::Mont), "+" | "-") => "; write `a.add_mod(b, &m)` or `a.sub_mod(b, &m)`",
             (Some(Shape::F), "/") => "; multiply by `b.inv()?`",
-            _ if matches!(owner, Type::Result(_)) => "; add `?` or `.unwrap()` first",
+            _ if matches!(owner, Type::Result(_)) => UNWRAP_FIRST,
             _ => "",
         };
         self.error(token, format!("`{}` has no `{symbol}`{advice}", self.name(&owner)))
@@ -193,7 +192,7 @@ impl Body<'_, '_> {
         let own = OPERATIONS.iter().filter(|row| Some(row.owner()) == shape).map(|row| row.name.to_owned());
         let nearest = suggestion(&written, own.chain(declared.map(|function| function.header.name.to_string())));
         let advice = match (shape, elsewhere, OTHER_SPELLINGS.iter().find(|(other, _)| *other == written)) {
-            _ if matches!(owner, Type::Result(_)) => "; add `?` or `.unwrap()` first".to_owned(),
+            _ if matches!(owner, Type::Result(_)) => UNWRAP_FIRST.to_owned(),
             (Some(own), Some(other), _) if kind != "method" && own == other => {
                 format!("; it is a method, so write `x.{name}(..)`")
             }
@@ -204,15 +203,11 @@ impl Body<'_, '_> {
             (Some(Shape::U), Some(Shape::Wide), _) => {
                 "; it reduces a product, so write `(a * b)` or `Wide::new(lo, hi)` first".to_owned()
             }
-            (Some(Shape::Wide), Some(Shape::U), _) => {
-                "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first".to_owned()
-            }
+            (Some(Shape::Wide), Some(Shape::U), _) => NARROW_FIRST.to_owned(),
             (Some(Shape::Mont), Some(Shape::U), _) if nearest.is_empty() => {
                 "; use its `_montgomery` methods, or leave with `.from_montgomery(&m)`".to_owned()
             }
-            (Some(Shape::F), Some(Shape::U), _) if nearest.is_empty() => {
-                "; `.value()` gives the plain value".to_owned()
-            }
+            (Some(Shape::F), Some(Shape::U), _) if nearest.is_empty() => PLAIN_VALUE.to_owned(),
             (None, Some(Shape::U), _) if self.is_scalar(owner) => {
                 "; make it a big integer first, as in `U::from(x)`".to_owned()
             }

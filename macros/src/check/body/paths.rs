@@ -7,7 +7,7 @@ use super::inference::Variable;
 use super::places::{Access, Target};
 use super::{Binding, Body};
 use crate::check::Declaration;
-use crate::check::naming::FROM_OUTSIDE;
+use crate::check::naming::{FROM_OUTSIDE, NO_OPTION};
 use crate::check::resolve::{arguments_of, segments_of};
 use crate::diagnostics::suggestion;
 use crate::ir::{LocalId, Place, Root, Value};
@@ -101,7 +101,7 @@ impl Body<'_, '_> {
             .chain(items.constants.iter().map(|constant| &constant.name));
         let nearest = suggestion(&name.to_string(), known.map(Ident::to_string));
         let advice = match nearest.as_str() {
-            "" if name == "None" => "; kernels have no `Option`, so use `Result`",
+            "" if name == "None" => NO_OPTION,
             "" => "; a block cannot see outside itself, so declare it in the block, or pass it as a parameter",
             nearest => nearest,
         };

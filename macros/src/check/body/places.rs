@@ -8,6 +8,7 @@ use syn::{Expr, Ident, Member};
 
 use super::literals::{integer_literal, unwrapped};
 use super::{ANY, Body};
+use crate::check::naming::{PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::suggestion;
 use crate::ir::{BinaryOp, LocalId, Passing, Place, Root, Statement, Step, UnaryOp, Value};
 use crate::types::{Type, Wrapper};
@@ -86,9 +87,9 @@ impl Body<'_, '_> {
             let written = member.to_token_stream().to_string();
             let mut advice = suggestion(&written, members.iter().map(|(name, _)| name.to_token_stream().to_string()));
             if let Type::Result(_) = ty {
-                "; add `?` or `.unwrap()` first".clone_into(&mut advice);
+                UNWRAP_FIRST.clone_into(&mut advice);
             } else if ty.is_field() {
-                "; `.value()` gives the plain value".clone_into(&mut advice);
+                PLAIN_VALUE.clone_into(&mut advice);
             }
             self.error(member, format!("`{}` has no field `{written}`{advice}", self.name(ty)));
         }
