@@ -111,5 +111,7 @@ fn every_operation_ends_on_bad_input_without_checks() {
         // Opcode 0 has no `Result` in either kernel, so nothing may report.
         assert!(divided[..64].iter().chain(&raised[..64]).all(Result::is_ok));
         assert_eq!(divided[3 + 2 * 16], Ok((U::from_limbs([!0, !0, !0, !0, !0 >> 1]), U::ONE, 0)));
+        // Both inverses end, and so does the gcd after them: here that of 2 and 2.
+        assert_eq!(answers!(inverses)[2 * 64 + 2 + 2 * 16], Ok((2.into(), U::ZERO, 150)));
     }
 }
