@@ -1,5 +1,7 @@
 //! The rows of the benchmark, their inputs, and how one is timed and checked.
 
+use std::time::Duration;
+
 use bytemuck::Pod;
 use limbfuse::{Device, Element, Error, KernelInfo, LoadOptions, Uint};
 use rand::{Rng, SeedableRng};
@@ -13,7 +15,9 @@ const CARD_PRODUCTS: f64 = 8.4e12;
 const CARD_BYTES: f64 = 3.0e12;
 /// Bits in one operand's batch: from several waves of threads, to several times the L2 cache.
 const BATCH_BITS: (usize, usize) = (1 << 27, 1 << 31);
-const TARGET_SECONDS: f64 = 0.05;
+/// Of one run at the card's limit. In a shorter one, a last wave of threads that is part empty would show.
+const TARGET_SECONDS: f64 = 0.15;
+const TIMED_SPAN: Duration = Duration::from_millis(50);
 const CHECKED_INSTANCES: usize = 8;
 
 /// Times a loaded kernel on this many instances, and checks a sample against num-bigint.
@@ -48,7 +52,7 @@ macro_rules! row {
                     let [a, b, m] =
                         [device.upload(&operands[0])?, device.upload(&operands[1])?, device.upload(&operands[2])?];
                     let mut out = device.zeros(count)?;
-                    let seconds = median_seconds(3, || kernel.run_into(&a, &b, &m, &mut out))?;
+                    let seconds = median_seconds(TIMED_SPAN, || kernel.run_into(&a, &b, &m, &mut out))?;
                     let [a, b, m] = operands.each_ref().map(|all| sample(all));
                     let expected = <$kernel>::load(&Device::cpu())?.run(&a, &b, &m)?.to_vec()?;
                     if sample(&out.to_vec()?) == expected {

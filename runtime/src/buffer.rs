@@ -6,9 +6,9 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use cudarc::driver::CudaSlice;
-use rayon::prelude::*;
 
 use crate::cuda::{DeviceMemory, Queue};
+use crate::host_memory::{blanked, filled_vec, reserved_vec};
 use crate::types::{decode_all, encode_all};
 use crate::{Device, Element, Error, Refused};
 
@@ -21,14 +21,6 @@ pub(crate) enum Memory {
 pub(crate) struct Storage {
     pub memory: Memory,
     pub len: usize,
-}
-
-/// `len` copies, or an error where `vec!` would abort. All cores take the page faults.
-pub(crate) fn filled_vec<T: Copy + Send + Sync>(value: T, len: usize) -> Result<Vec<T>, Error> {
-    let mut values = Vec::new();
-    values.try_reserve_exact(len).map_err(|_| Error::OutOfMemory { bytes: len as u128 * size_of::<T>() as u128 })?;
-    values.par_extend(rayon::iter::repeat_n(value, len).with_min_len((1 << 20) / size_of::<T>().max(1) + 1));
-    Ok(values)
 }
 
 impl Storage {
@@ -63,7 +55,7 @@ impl Storage {
     pub fn read_into<T: Element>(&self, values: &mut [T]) -> Result<(), Error> {
         match &self.memory {
             Memory::Host(bytes) => decode_all(values, bytes),
-            Memory::Cuda(memory, queue) => queue.download(memory, values),
+            Memory::Cuda(memory, queue) => queue.download(memory, values, |values| values),
         }
     }
 
@@ -102,8 +94,15 @@ impl<T: Element> Buffer<T> {
 
     /// Waits for the device's queued launches, and copies the elements to the host.
     pub fn to_vec(&self) -> Result<Vec<T>, Error> {
-        let mut values = filled_vec(T::blank(), self.len())?;
-        self.storage.read_into(&mut values).map(|()| values)
+        let mut values = reserved_vec(self.len())?;
+        let places = &mut values.spare_capacity_mut()[..self.len()];
+        match &self.storage.memory {
+            Memory::Host(bytes) => decode_all(blanked(places), bytes),
+            Memory::Cuda(memory, queue) => queue.download(memory, places, blanked),
+        }?;
+        // SAFETY: without an error, every place went through `blanked`.
+        unsafe { values.set_len(self.len()) };
+        Ok(values)
     }
 
     /// The same bytes as another type of the same size, such as a descriptor of the same width. Nothing is copied.

@@ -28,6 +28,7 @@ mod cpu;
 mod cuda;
 mod device;
 mod error;
+mod host_memory;
 mod jit;
 mod kernel;
 mod types;
@@ -54,4 +55,5 @@ pub mod __private {
     pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Site, host_output};
     pub use crate::types::{Cursor, FieldConstants, c_layout, describe};
     pub use bytemuck::{self, Pod, Zeroable};
+    pub use limbfuse_core::operations::Work;
 }

@@ -11,6 +11,8 @@ use limbfuse_bench::{Failure, median_seconds};
 
 const EMPTY_KERNEL: &str = ".version 8.0\n.target sm_75\n.address_size 64\n.visible .entry empty()\n{\nret;\n}\n";
 const THREADS: u32 = 8;
+const COPY_SPAN: Duration = Duration::from_millis(500);
+const CALL_SPAN: Duration = Duration::from_millis(50);
 
 bigint_kernel! {
     type U256 = Uint<256>;
@@ -42,28 +44,31 @@ fn copies(device: &Device, bytes: usize) -> Result<(), Failure> {
     let values = vec![U256::ONE; bytes / size_of::<U256>()];
     let (buffer, kernel) = (device.upload(&values)?, increment::load(device)?);
     let report = |name: &str, seconds: f64| println!("{name}: {:.1} GB/s", bytes as f64 / seconds / 1e9);
-    report("upload", median_seconds(5, || device.upload(&values).map(drop))?);
-    report("to_vec", median_seconds(5, || buffer.to_vec().map(drop))?);
-    report("run on a slice", median_seconds(5, || kernel.run(&values).map(drop))?);
-    report("run_streamed, each way", median_seconds(5, || kernel.run_streamed(&Streaming::new(), &values).map(drop))?);
+    report("upload", median_seconds(COPY_SPAN, || device.upload(&values).map(drop))?);
+    report("to_vec", median_seconds(COPY_SPAN, || buffer.to_vec().map(drop))?);
+    report("run on a slice", median_seconds(COPY_SPAN, || kernel.run(&values).map(drop))?);
+    report(
+        "run_streamed, each way",
+        median_seconds(COPY_SPAN, || kernel.run_streamed(&Streaming::new(), &values).map(drop))?,
+    );
     Ok(())
 }
 
 fn launches(device: &Device, stream: &CudaStream) -> Result<(), Failure> {
     let empty = stream.context().load_module(Ptx::from_src(EMPTY_KERNEL))?.load_function("empty")?;
     let shape = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (128, 1, 1), shared_mem_bytes: 0 };
-    let bare = median_seconds(2001, || {
+    let bare = median_seconds(CALL_SPAN, || {
         // SAFETY: the kernel takes nothing and does nothing.
         unsafe { stream.launch_builder(&empty).launch(shape) }.and_then(|_| stream.synchronize())
     })?;
     let (kernel, input, mut output) = (increment::load(device)?, device.zeros(1)?, device.zeros(1)?);
-    let ours = median_seconds(2001, || kernel.run_into(&input, &mut output))?;
+    let ours = median_seconds(CALL_SPAN, || kernel.run_into(&input, &mut output))?;
     println!("run_into: {:.1} us, {:.2} times a bare launch and wait", ours * 1e6, ours / bare);
     Ok(())
 }
 
 fn warm_loads(device: &Device, stream: &CudaStream) -> Result<(), Failure> {
-    let from_memory = median_seconds(21, || cube::load(device).map(drop))?;
+    let from_memory = median_seconds(CALL_SPAN, || cube::load(device).map(drop))?;
     // A device that is made from a stream starts with no modules.
     let fresh = Device::from_stream(stream.context().new_stream()?)?;
     let from_disk = cube::load(&fresh)?.info().jit_time;

@@ -54,14 +54,21 @@ template <int N, int T> LIMBFUSE_INLINE Double<N, T> operator<<(const Double<N, 
   return {x.lo << shift, x.hi << shift | bits_from(x.lo, 32 * N - i32(shift))};
 }
 
-// Moves x up one limb, with `incoming` as the new lowest. Returns the limb that leaves.
-template <int N, int T> LIMBFUSE_INLINE u32 push_word(Num<N, T>& x, u32 incoming) {
-  static_assert(Num<N, T>::PADDING == 0);
-  const u32 below = Group<T>::from_below(x.w[x.L - 1], incoming), leaving = word_at(x, N - 1);
+// The top K limbs, in every lane.
+template <int K, int N, int T> LIMBFUSE_INLINE Num<K, 1> top_words(const Num<N, T>& x) {
+  Num<K, 1> top;
 #pragma unroll
-  for (int k = x.L - 1; k > 0; k--) x.w[k] = x.w[k - 1];
-  x.w[0] = below;
-  return leaving;
+  for (int k = 0; k < K; k++) top.w[k] = word_at(x, N - K + k);
+  return top;
+}
+
+// Moves x up by K limbs, with `incoming` as the new lowest.
+template <int K, int N, int T> LIMBFUSE_INLINE void push_words(Num<N, T>& x, const Num<K, 1>& incoming) {
+  constexpr int L = Num<N, T>::L;
+  static_assert(Num<N, T>::PADDING == 0 && K <= L);
+  const Num<N, T> old = x;
+#pragma unroll
+  for (int k = 0; k < L; k++) x.w[k] = k < K ? Group<T>::from_below(old.w[L - K + k], incoming.w[k]) : old.w[k - K];
 }
 
 // Widens with zeros, or drops the top.

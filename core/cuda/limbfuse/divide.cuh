@@ -1,5 +1,5 @@
-// Division a word at a time, with the reciprocals of Moller and Granlund, "Improved division by
-// invariant integers" (2011). Every loop has a fixed bound, so a zero divisor still ends.
+// Long division, with the reciprocals of Moller and Granlund, "Improved division by invariant
+// integers" (2011). Every loop has a fixed bound, so a zero divisor still ends.
 #pragma once
 #include "limbfuse/multiply.cuh"
 
@@ -41,23 +41,73 @@ template <int N, int T> struct Division {
   Num<N, T> quotient, remainder;
 };
 
+template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d);
+
+// Estimates K words of a quotient, for an even K. An estimate is never short, and at most 1 too large.
+template <int K> struct DigitEstimator {
+  // floor((M^2 - 1) / head) - M, where M is 2^(32K + 32) and head is the divisor's top K + 1 words.
+  Num<K + 1, 1> reciprocal;
+
+  template <int C, int T> LIMBFUSE_INLINE explicit DigitEstimator(const Num<C, T>& d) {
+    Num<K + 1, 1> head = top_words<K + 1>(d);
+    head.w[K] |= 0x80000000u;
+    reciprocal = divide_full<K + 1, 1>({flip(Num<K + 1, 1>{}), flip(head)}, head).quotient;
+  }
+
+  // The digit of top:rest. It has one guard word, in which the words and products left out are worth under K + 5.
+  template <int C, int T> LIMBFUSE_INLINE Num<K, 1> estimate(const Num<K, 1>& top, const Num<C, T>& rest) const {
+    Num<K + 1, 1> leading = {{word_at(rest, C - 1)}};
+#pragma unroll
+    for (int k = 0; k < K; k++) leading.w[k + 1] = top.w[k];
+    Sums<K + 1> sums;
+    sums.at[0][K + 1] = K + 5;
+#pragma unroll
+    for (int i = 0; i <= K; i++) sums.add_row(leading.w, reciprocal.w[i], i, K - i);
+    sums.merge(K, 2 * K + 2);
+    Num<K + 1, 1> scaled;
+#pragma unroll
+    for (int k = 0; k <= K; k++) scaled.w[k] = sums.at[0][K + 1 + k];
+    const u32 saturated = sums.at[0][2 * K + 2] + add_to(scaled, leading) ? ~0u : 0;
+    Num<K, 1> digit;
+#pragma unroll
+    for (int k = 0; k < K; k++) digit.w[k] = scaled.w[k + 1] | saturated;
+    return digit;
+  }
+};
+
+template <> struct DigitEstimator<1> : DivisorHead {
+  template <int C, int T> LIMBFUSE_INLINE explicit DigitEstimator(const Num<C, T>& d) : DivisorHead(word_at(d, C - 1), word_at(d, C - 2)) {}
+
+  template <int C, int T> LIMBFUSE_INLINE Num<1, 1> estimate(const Num<1, 1>& top, const Num<C, T>& rest) const {
+    return {{DivisorHead::estimate(top.w[0], word_at(rest, C - 1), word_at(rest, C - 2))}};
+  }
+};
+
+// Lanes exchange words at each step, so they take fewer and longer steps. A digit divides C and fits a lane.
+__device__ constexpr int digit_words(int limbs, int lanes) {
+  int words = lanes == 1 ? 1 : limbs > 8 * lanes ? 8 : 4;
+  while (limbs % words || words * lanes > limbs) words /= 2;
+  return words;
+}
+
 // Needs x.hi < d.
 template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d) {
+  constexpr int K = digit_words(C, T);
   const u32 shift = 32 * C - bit_length(d), high_bits = bit_length(x.hi);
   const i32 spare_bits = 64 * C - 1 - i32(shift + (high_bits ? 32 * C + high_bits : bit_length(x.lo)));
-  // Quotient words that are known to be zero take no step.
-  const u32 skipped = spare_bits < 0 ? 0 : spare_bits / 32 < C ? spare_bits / 32 : C;
+  // Quotient digits that are known to be zero take no step.
+  const u32 skipped = spare_bits < 0 ? 0 : spare_bits / 32 < C ? spare_bits / 32 / K * K : C;
   if (shift + skipped) x = x << (shift + 32 * skipped), d = d << shift;
-  const DivisorHead head(word_at(d, C - 1), word_at(d, C - 2));
+  const DigitEstimator<K> estimator(d);
   const Num<C, T> minus_d = -d;
-  u32 q = 0;
   // The dividend leaves x.lo at the top while the quotient enters at the bottom.
 #pragma unroll 1
-  for (u32 word = skipped; word < C; word++) {
-    const u32 top = push_word(x.hi, push_word(x.lo, 0));
-    q = head.estimate(top, word_at(x.hi, C - 1), word_at(x.hi, C - 2));
-    if (add_product(x.hi, minus_d, q) != q - top) q--, subtract_from(x.hi, minus_d);
-    x.lo = with_word(x.lo, 0, q);
+  for (u32 word = skipped; word < C; word += K) {
+    const Num<K, 1> top = top_words<K>(x.hi);
+    push_words(x.hi, top_words<K>(x.lo));
+    Num<K, 1> digit = estimator.estimate(top, x.hi);
+    if (add_product(x.hi, minus_d, digit) != digit.w[0] - top.w[0]) digit = digit - small<K, 1>(1), subtract_from(x.hi, minus_d);
+    push_words(x.lo, digit);
   }
   if (shift) x.hi = x.hi >> shift;
   return {x.lo, x.hi};

@@ -1,5 +1,6 @@
 // Prime fields whose modulus is known at compile time. An element is its Montgomery form.
 #pragma once
+#include "limbfuse/constant_rings.cuh"
 #include "limbfuse/modular.cuh"
 
 namespace limbfuse::detail {
@@ -10,9 +11,16 @@ template <class C> struct Field : Tuple<typename C::U> {
   using U = typename C::U;
   using Constants = C;
 
-  static LIMBFUSE_INLINE auto ring() {
+  // One factor of its products may be any value.
+  static LIMBFUSE_INLINE auto general_ring() {
     if constexpr (C::GAP > 0 && U::LANES == 1 && U::LIMBS > 2) return NearPowerRing<U::LIMBS, C::GAP>{C::modulus().limbs, C::M_PRIME};
     else return MontgomeryRing<U::LIMBS, U::LANES, C::SPARE_BIT>{C::modulus().limbs, C::M_PRIME};
+  }
+  static LIMBFUSE_INLINE auto ring() {
+    // Where m' is 1 or -1, there is no product by it to spare.
+    constexpr bool FOLDS = C::SPARE_BIT && U::LANES == 1 && U::LIMBS > 2 && C::M_PRIME != 1 && C::M_PRIME != ~0u;
+    if constexpr (FOLDS) return FoldingRing<U::LIMBS>{C::modulus().limbs, C::M_PRIME};
+    else return general_ring();
   }
   static LIMBFUSE_INLINE Field of(const typename U::Limbs& limbs) { return make<Field>(U{limbs}); }
   LIMBFUSE_INLINE const typename U::Limbs& raw() const { return part<0>(*this).limbs; }
@@ -38,11 +46,12 @@ template <class F> LIMBFUSE_INLINE F field_square(const F& a) {
   return F::of(as_product<typename F::U>([=] { return F::ring().square(a.raw()); }));
 }
 
-// One factor is below the modulus, so the other may be any value.
-template <class F> LIMBFUSE_INLINE F field_new(const typename F::U& x) { return field_mul(F::of(x.limbs), F::of(F::Constants::r_squared().limbs)); }
+template <class F> LIMBFUSE_INLINE F field_new(const typename F::U& x) {
+  return F::of(as_product<typename F::U>([=] { return F::general_ring().multiply(x.limbs, F::Constants::r_squared().limbs); }));
+}
 template <class F> LIMBFUSE_INLINE F field_from(u32 x) { return field_new<F>(from<typename F::U>(x)); }
 template <class F> LIMBFUSE_INLINE typename F::U field_value(const F& a) {
-  return {as_product<typename F::U>([=] { return F::ring().divide_by_r(a.raw()); })};
+  return {as_product<typename F::U>([=] { return F::general_ring().divide_by_r(a.raw()); })};
 }
 
 template <class F, class E> LIMBFUSE_INLINE F field_pow(const F& a, const E& e) {

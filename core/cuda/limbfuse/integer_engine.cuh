@@ -25,11 +25,13 @@ template <int L, int T> struct Running {
 
 // Twice the products a[j] * b[i] with j > i, plus those with j = i. The products with j < i are
 // the ones that the other lane doubles when the two swap roles, so a square needs about half.
-template <int L> LIMBFUSE_INLINE Sums<L> doubled_triangle(const u32 (&a)[L], const u32 (&b)[L]) {
-  Sums<L> sums;
+template <int L> LIMBFUSE_INLINE Sums<L, true> doubled_triangle(const u32 (&a)[L], const u32 (&b)[L]) {
+  Sums<L, true> sums;
   u32* total = sums.at[0];
+  sums.set_row(a, b[0], 1);
 #pragma unroll
-  for (int i = 0; i < L; i++) sums.add_half_row(a, i + 1, b[i], i), sums.add_half_row(a, i + 2, b[i], i);
+  for (int i = 1; i < L - 2; i++) sums.add_row(a, b[i], i, i + 1);
+  if constexpr (L > 2) sums.set_half_row(a, L - 1, b[L - 2], L - 2);
   sums.merge(1, 2 * L);
 #pragma unroll
   for (int k = 2 * L; k > 0; k--) total[k] = __funnelshift_l(total[k - 1], total[k], 1);
@@ -43,7 +45,7 @@ template <int L> LIMBFUSE_INLINE Sums<L> doubled_triangle(const u32 (&a)[L], con
 }
 
 // Adds the multiple of m that clears word i of the lowest lane. Leaves that word in at[0].
-template <int L, int T> LIMBFUSE_INLINE void clear_word(Sums<L>& sums, int i, const u32 (&m)[L], u32 m_prime) {
+template <int T, int L, bool TIGHT> LIMBFUSE_INLINE void clear_word(Sums<L, TIGHT>& sums, int i, const u32 (&m)[L], u32 m_prime) {
   u32& word = sums.at[i % 2][i];
   const u32 other = sums.at[1 - i % 2][i], q = Group<T>::from((word + other) * m_prime, 0);
   ptx::add_first(word, other);
@@ -54,9 +56,11 @@ template <int L, int T> LIMBFUSE_INLINE void clear_word(Sums<L>& sums, int i, co
 
 // One step. Returns 2L + 1 words in at[0].
 template <Factors FACTORS, bool REDUCE, int L, int T>
-LIMBFUSE_INLINE Sums<L> step(const Running<L, T>& running, const u32 (&a)[L], const u32 (&b)[L], u32 source,
-                             const u32 (&m)[L], u32 m_prime) {
-  Sums<L> sums, triangle;
+LIMBFUSE_INLINE auto step(const Running<L, T>& running, const u32 (&a)[L], const u32 (&b)[L], u32 source,
+                          const u32 (&m)[L], u32 m_prime) {
+  // L words plus one kind of row stay below the top of each row. The first step has no carry.
+  Sums<L, FACTORS == Factors::Square || (T == 1 && !(FACTORS == Factors::Two && REDUCE))> sums;
+  Sums<L, true> triangle;
   if constexpr (FACTORS == Factors::Square) {
     u32 theirs[L];
 #pragma unroll
@@ -69,17 +73,17 @@ LIMBFUSE_INLINE Sums<L> step(const Running<L, T>& running, const u32 (&a)[L], co
         k ? ptx::add_next(triangle.at[0][k], word) : ptx::add_first(triangle.at[0][k], word);
       }
     }
-#pragma unroll
-    for (int k = 0; k < L; k++) sums.at[0][k] = triangle.at[0][k];
+    sums.start_from(triangle.at[0]);
   } else {
-#pragma unroll
-    for (int k = 0; k < L; k++) sums.at[0][k] = running.sum.w[k];
+    sums.start_from(running.sum.w);
     sums.at[0][L] = running.carry;
   }
+  if constexpr (FACTORS == Factors::Two && T == 1) sums.set_row(a, b[0]);
+  else if constexpr (FACTORS == Factors::Two) sums.add_first_row(a, Group<T>::from(b[0], source));
 #pragma unroll
   for (int i = 0; i < L; i++) {
-    if constexpr (FACTORS == Factors::Two) sums.add_row(a, Group<T>::from(b[i], source), i);
-    if constexpr (REDUCE) clear_word<L, T>(sums, i, m, m_prime);
+    if (FACTORS == Factors::Two && i > 0) sums.add_row(a, Group<T>::from(b[i], source), i);
+    if constexpr (REDUCE) clear_word<T>(sums, i, m, m_prime);
   }
   if constexpr (FACTORS != Factors::Square || REDUCE) sums.merge(REDUCE ? L : 1, 2 * L);
   if constexpr (FACTORS == Factors::Square && !REDUCE) sums = triangle;
@@ -100,7 +104,7 @@ template <Factors FACTORS, int C, int T> LIMBFUSE_INLINE Double<C, T> wide(const
   Num<C, T> low = {};
 #pragma unroll STEPS_UNROLLED<L>
   for (u32 source = 0; source < T; source++) {
-    const Sums<L> sums = step<FACTORS, false>(running, a.w, b.w, source, a.w, 0);
+    const auto sums = step<FACTORS, false>(running, a.w, b.w, source, a.w, 0);
 #pragma unroll
     for (int k = 0; k < L; k++) {
       const u32 finished = Group<T>::from(sums.at[0][k], 0);
@@ -108,7 +112,7 @@ template <Factors FACTORS, int C, int T> LIMBFUSE_INLINE Double<C, T> wide(const
     }
     running.advance(sums.at[0]);
   }
-  settle(running.sum, running.carry);
+  settle(running.sum, &running.carry);
   return {low, running.sum};
 }
 
@@ -122,7 +126,7 @@ LIMBFUSE_INLINE u32 montgomery(Num<C, T>& a, const Num<C, T>& b, const Num<C, T>
 #pragma unroll STEPS_UNROLLED<L>
   for (u32 source = 0; source < T; source++) running.advance(step<FACTORS, true>(running, a.w, b.w, source, m.w, m_prime).at[0]);
   a = running.sum;
-  return settle(a, running.carry);
+  return settle(a, &running.carry);
 }
 
 }  // namespace limbfuse::detail::integer_engine

@@ -1,100 +1,73 @@
 // Inverse and gcd by the divsteps of Bernstein and Yang, "Fast constant-time gcd computation and
-// modular inversion" (2019). Thirty steps run on single words, then one matrix updates the numbers.
+// modular inversion" (2019). Up to 30 steps run on single words, then one matrix updates the numbers.
 #pragma once
 #include "limbfuse/divide.cuh"
 #include "limbfuse/montgomery.cuh"
+#include "limbfuse/signed_digits.cuh"
 
 namespace limbfuse::detail {
 
-constexpr u32 DIVSTEPS = 30;
-
-// top * 2^(32C) + low.
-template <int C, int T> struct Signed {
-  Num<C, T> low;
-  i32 top;
-};
-
-// 2^30 * (f, g) becomes (ff * f + fg * g, gf * f + gg * g). A row's magnitudes sum to at most 2^30.
+// After n steps, 2^n * (f, g) is (ff * f + fg * g, gf * f + gg * g). A row's magnitudes sum to at most 2^n.
 struct Transition {
   i32 ff, fg, gf, gg;
 };
 
-// `zeta` is -(delta + 1/2), carried from batch to batch. f is odd.
-LIMBFUSE_INLINE Transition divsteps(i32& zeta, u32 f, u32 g) {
-  u32 ff = 1, fg = 0, gf = 0, gg = 1;
-#pragma unroll 10
-  for (u32 step = 0; step < DIVSTEPS; step++) {
-    const bool odd = g & 1, swaps = odd && zeta < 0;
-    const u32 old_g = g, old_gf = gf, old_gg = gg, sign = swaps ? ~0u : odd;
-    g += sign * f, gf += sign * ff, gg += sign * fg;
-    if (swaps) f = old_g, ff = old_gf, fg = old_gg, zeta = ~zeta;
-    zeta--, g >>= 1, ff <<= 1, fg <<= 1;
+// Up to 10 steps, with a row in one word: two entries of 11 bits, each above -2^10, and then 10 bits of f or g.
+// `zeta` is -(delta + 1/2), carried from call to call. f is odd.
+template <int STEPS> LIMBFUSE_INLINE Transition packed_divsteps(i32& zeta, u32 f, u32 g) {
+  // It keeps a negative entry from borrowing from its neighbour.
+  constexpr u32 BIAS = 1023 + (1023 << 11);
+  u32 f_row = (f << 22) + 1, g_row = (g << 22) + (1 << 11) + BIAS;
+#pragma unroll
+  for (int step = 0; step < STEPS; step++) {
+    const bool odd = g_row & 1u << (22 + step), negative = zeta < step;
+    const u32 sum = g_row + (negative ? -1 : 1) * f_row;
+    if (odd && negative) f_row = g_row - BIAS, zeta = 2 * step - 1 - zeta;
+    if (odd) g_row = sum;
+    f_row *= 2;
   }
-  return {i32(ff), i32(fg), i32(gf), i32(gg)};
+  zeta -= STEPS, f_row += BIAS;
+  const auto entry = [](u32 row) { return i32(row % 2048) - 1023; };
+  return {entry(f_row), entry(f_row >> 11), entry(g_row), entry(g_row >> 11)};
 }
 
-// A sum of signed multiples whose factors' magnitudes total less than 2^32.
-template <int C, int T> struct Combination {
-  static constexpr int L = C / T;
-  Sums<L> sums;
-  i64 top = 0;
-
-  // A negative factor multiplies the complement, which is short by the factor's magnitude.
-  LIMBFUSE_INLINE Combination(i32 first, i32 second, i32 third) {
-    if (Group<T>::lane() == 0) sums.at[0][0] = shortfall(first) + shortfall(second) + shortfall(third);
+// Needs the low STEPS bits of f and g.
+template <int STEPS> LIMBFUSE_INLINE Transition divsteps(i32& zeta, u32 f, u32 g) {
+  if constexpr (STEPS <= 10) return packed_divsteps<STEPS>(zeta, f, g);
+  else {
+    const Transition a = packed_divsteps<10>(zeta, f, g);
+    const Transition b = divsteps<STEPS - 10>(zeta, (a.ff * f + a.fg * g) >> 10, (a.gf * f + a.gg * g) >> 10);
+    return {b.ff * a.ff + b.fg * a.gf, b.ff * a.fg + b.fg * a.gg, b.gf * a.ff + b.gg * a.gf, b.gf * a.fg + b.gg * a.gg};
   }
-
-  LIMBFUSE_INLINE void add(i32 factor, const Signed<C, T>& x) {
-    const u32 sign = factor >> 31, magnitude = (factor ^ sign) - sign;
-    sums.add_row(flip(x.low, sign).w, magnitude, 0);
-    top += i64(i32(x.top ^ sign)) * magnitude;
-  }
-
-  // The sum, which is a multiple of 2^30, divided by that.
-  LIMBFUSE_INLINE Signed<C, T> scaled_down() {
-    sums.merge(1, L);
-    Num<C, T> x;
-#pragma unroll
-    for (int k = 0; k < L; k++) x.w[k] = sums.at[0][k];
-    top += settle(x, sums.at[0][L]);
-    const u32 above = Group<T>::from_above(x.w[0], u32(top));
-#pragma unroll
-    for (int k = 0; k < L; k++) x.w[k] = __funnelshift_r(x.w[k], k + 1 < L ? x.w[k + 1] : above, DIVSTEPS);
-    return {x, i32(top >> DIVSTEPS)};
-  }
-
- private:
-  static LIMBFUSE_INLINE u32 shortfall(i32 factor) { return factor < 0 ? -u32(factor) : 0; }
-};
-
-// (a * x + b * y) / 2^30.
-template <int C, int T> LIMBFUSE_INLINE Signed<C, T> combine(i32 a, const Signed<C, T>& x, i32 b, const Signed<C, T>& y) {
-  Combination<C, T> sum(a, b, 0);
-  sum.add(a, x), sum.add(b, y);
-  return sum.scaled_down();
 }
 
-// The same mod m. Adding m to a negative input first keeps every value between -2m and m.
-template <int C, int T>
-LIMBFUSE_INLINE Signed<C, T> combine_mod(i32 a, const Signed<C, T>& x, i32 b, const Signed<C, T>& y, const Num<C, T>& m, u32 m_prime) {
-  u32 multiple = (x.top < 0 ? a : 0) + (y.top < 0 ? b : 0);
-  multiple -= (multiple - m_prime * word_at(limbwise(x.low, y.low, [a, b](u32 p, u32 q) { return a * p + b * q; }), 0)) & ((1u << DIVSTEPS) - 1);
-  Combination<C, T> sum(a, b, multiple);
-  sum.add(a, x), sum.add(b, y), sum.add(multiple, {m, 0});
-  return sum.scaled_down();
+template <class D> LIMBFUSE_INLINE i64 add_column(const Transition& t, const D (&pair)[2], int row, int k, i64 sum) {
+  return ptx::mad_signed(row ? t.gf : t.ff, pair[0].at[k], ptx::mad_signed(row ? t.gg : t.fg, pair[1].at[k], sum));
+}
+
+// Applies the transition mod m. A magnitude passes the larger of the old ones by m / 2 at most.
+template <class D> LIMBFUSE_INLINE void transform_mod(const Transition& t, D (&pair)[2], const D& m, u32 m_prime) {
+  const auto multiple = [&](int row) {
+    const u32 low = D::in_lowest_lane(add_column(t, pair, row, 0, 0));
+    return i32(low * m_prime << (32 - D::BITS)) >> (32 - D::BITS);
+  };
+  const i32 multiples[2] = {multiple(0), multiple(1)};
+  D::transform(pair, [&](int row, int k, i64 sum) { return ptx::mad_signed(multiples[row], m.at[k], add_column(t, pair, row, k, sum)); });
 }
 
 // Steps until g is 0, and shows each transition to `follow`. Returns the gcd or its negative. f is odd.
-template <int C, int T, class F> LIMBFUSE_INLINE Signed<C, T> run_divsteps(Signed<C, T> f, Signed<C, T> g, F follow) {
+template <int C, int T, class F> LIMBFUSE_INLINE Signed<C, T> run_divsteps(const Num<C, T>& f, const Num<C, T>& g, F follow) {
+  using D = Digits<C, T>;
+  D pair[2] = {D::of(f), D::of(g)};
   i32 zeta = -1;
 #pragma unroll 1
-  while (!is_zero(g.low)) {
-    const Transition t = divsteps(zeta, word_at(f.low, 0), word_at(g.low, 0));
-    const Signed<C, T> next_f = combine(t.ff, f, t.fg, g);
-    g = combine(t.gf, f, t.gg, g), f = next_f;
+  while (true) {
+    const u32 low_f = D::in_lowest_lane(pair[0].at[0]), low_g = D::in_lowest_lane(pair[1].at[0]);
+    if (low_g == 0 && is_zero(pair[1].whole().low)) return pair[0].whole();
+    const Transition t = divsteps<D::BITS>(zeta, low_f, low_g);
+    D::transform(pair, [&](int row, int k, i64 sum) { return add_column(t, pair, row, k, sum); });
     follow(t);
   }
-  return f;
 }
 
 template <int C, int T> LIMBFUSE_INLINE Num<C, T> magnitude(const Signed<C, T>& x) { return choose(x.top < 0, -x.low, x.low); }
@@ -102,31 +75,33 @@ template <int C, int T> LIMBFUSE_INLINE Num<C, T> magnitude(const Signed<C, T>& 
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> gcd(const Num<N, T>& a, const Num<N, T>& b) {
   if (is_zero(a)) return b;
   const u32 shared_twos = trailing_zeros(a | b);
-  constexpr int C = Num<N, T>::L * T;
-  const auto odd_part = run_divsteps<C, T>({full(a >> trailing_zeros(a)), 0}, {full(b), 0}, [](const Transition&) {});
+  const auto odd_part = run_divsteps(full(a >> trailing_zeros(a)), full(b), [](const Transition&) {});
   return trim<N>(magnitude(odd_part)) << shared_twos;
 }
 
 template <int N, int T> struct Inversion {
   Num<N, T> value, gcd;
+  // Read back from its digits, so that no copy holds registers during the steps.
+  Num<N, T> modulus;
 };
 
 // numerator / a mod m, if the gcd is 1. m is odd, and the numerator is below it.
 template <int N, int T>
 LIMBFUSE_INLINE Inversion<N, T> odd_inverse(const Num<N, T>& a, const Num<N, T>& m, const Num<N, T>& numerator) {
   constexpr int C = Num<N, T>::L * T;
-  const Num<C, T> modulus = full(m);
+  using D = Digits<C, T>;
+  const D m_digits = D::of(full(m));
   const u32 m_prime = negated_inverse(word_at(m, 0));
-  // Invariant, mod m: d * a = f * numerator and e * a = g * numerator.
-  Signed<C, T> d = {}, e = {full(numerator), 0};
-  const Signed<C, T> f = run_divsteps<C, T>({modulus, 0}, {full(a), 0}, [&](const Transition& t) {
-    const Signed<C, T> next_d = combine_mod(t.ff, d, t.fg, e, modulus, m_prime);
-    e = combine_mod(t.gf, d, t.gg, e, modulus, m_prime), d = next_d;
-  });
+  // Invariant, mod m: the two cofactors times a are f and g times the numerator.
+  D cofactors[2] = {{}, D::of(full(numerator))};
+  const Signed<C, T> f = run_divsteps(full(m), full(a), [&](const Transition& t) { transform_mod(t, cofactors, m_digits, m_prime); });
+  Signed<C, T> x = cofactors[0].whole();
+  const Num<C, T> modulus = m_digits.whole().low;
+  // One turn is usual, and there is at most one for each batch of steps.
 #pragma unroll 1
-  for (int lift = 0; lift < 2 && d.top < 0; lift++) d.top += add_to(d.low, modulus);
-  if (f.top < 0) d.low = sub_mod({}, d.low, modulus);
-  return {trim<N>(d.low), trim<N>(magnitude(f))};
+  while (x.top || !(x.low < modulus)) x.top += x.top < 0 ? add_to(x.low, modulus) : -subtract_from(x.low, modulus);
+  if (f.top < 0) x.low = sub_mod({}, x.low, modulus);
+  return {trim<N>(x.low), trim<N>(magnitude(f)), trim<N>(modulus)};
 }
 
 // Any m but 0. Where there is no inverse, `gcd` is m if m divides a, and else some other value than 1.
@@ -137,8 +112,9 @@ template <int N, int T> LIMBFUSE_INLINE Inversion<N, T> inverse(const Num<N, T>&
   const Num<N, T> modulus = choose(odd_m, m, a | one);
   const Inversion<N, T> found = odd_inverse(choose(odd_m, a, m), modulus, reduce_once(one, 0, modulus));
   if (odd_m) return found;
-  if (a == one) return {one, one};
-  const auto division = divide(product(choose(odd_a, m, a), choose(odd_a, found.value, one)), choose(odd_a, a, m));
+  const Num<N, T> a_again = found.modulus - small<N, T>(!odd_a);
+  if (a_again == one) return {one, one};
+  const auto division = divide(product(choose(odd_a, m, a_again), choose(odd_a, found.value, one)), choose(odd_a, a_again, m));
   if (odd_a) return {m - division.quotient, found.gcd};
   return {{}, choose(is_zero(division.remainder), m, {})};
 }

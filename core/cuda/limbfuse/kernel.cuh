@@ -1,7 +1,7 @@
 // What generated kernels need beside the arithmetic: Rust's scalars, and the report of a failure.
 #pragma once
 #include "limbfuse/field.cuh"
-#include "limbfuse/memory.cuh"
+#include "limbfuse/results.cuh"
 
 namespace limbfuse::detail {
 

@@ -13,6 +13,17 @@ LIMBFUSE_INLINE u32 negated_inverse(u32 word) {
   return -inverse;
 }
 
+// As `integer_engine::montgomery`, by the faster method for the width.
+template <Factors FACTORS, int C, int T>
+LIMBFUSE_INLINE u32 integer_montgomery(Num<C, T>& a, const Num<C, T>& b, const Num<C, T>& m, u32 m_prime) {
+  if constexpr (karatsuba::SERVES<C, T> && FACTORS == Factors::Two) {
+    const Double<C, T> whole = karatsuba::wide(a, b);
+    // The low half alone gives at most m, so no bit is above it.
+    integer_engine::montgomery<Factors::None>(a = whole.lo, b, m, m_prime);
+    return add_to(a, whole.hi);
+  } else return integer_engine::montgomery<FACTORS>(a, b, m, m_prime);
+}
+
 // With SPARE_BIT, m is below R / 2, so no sum carries out.
 template <int N, int T, bool SPARE_BIT = false> struct MontgomeryRing {
   using Element = Num<N, T>;
@@ -35,35 +46,9 @@ template <int N, int T, bool SPARE_BIT = false> struct MontgomeryRing {
     if constexpr (tensor_engine::SERVES<N, T> && FACTORS != Factors::None) {
       using namespace tensor_engine;
       use_modulus<Element::L>(full(m), m_prime);
-      x = blocked<Element::L>(stored_montgomery<Element::L, Blocked>(x, FACTORS == Factors::Square ? x : full(b)));
-    } else carry = integer_engine::montgomery<FACTORS>(x, full(b), full(m), m_prime);
+      x = blocked<Element::L>(stored_montgomery<Element::L, 32 * Element::L, Blocked>(x, FACTORS == Factors::Square ? x : full(b)));
+    } else carry = integer_montgomery<FACTORS>(x, full(b), full(m), m_prime);
     return trim<N>(reduce_once(x, SPARE_BIT ? 0 : carry, full(m)));
-  }
-};
-
-// For one thread and m = R - GAP. Then q * m is q * R - q * GAP, so a reduction takes 2 products a limb, not N.
-template <int N, u64 GAP> struct NearPowerRing {
-  using Element = Num<N, 1>;
-  Element m;
-  u32 m_prime;
-
-  LIMBFUSE_INLINE Element multiply(const Element& a, const Element& b) const { return reduced(product(a, b)); }
-  LIMBFUSE_INLINE Element square(const Element& a) const { return reduced(product<Factors::Square>(a, a)); }
-  LIMBFUSE_INLINE Element divide_by_r(const Element& a) const { return reduced({a, {}}); }
-
- private:
-  // Finds the q for which q * GAP is above:x.lo. The result is x.hi + q - above.
-  LIMBFUSE_INLINE Element reduced(Double<N, 1> x) const {
-    Element q;
-    u64 above = 0;
-#pragma unroll
-    for (int k = 0; k < N; k++) {
-      q.w[k] = (x.lo.w[k] - u32(above)) * m_prime;
-      above = ((u64(q.w[k]) * u32(GAP) + u32(above)) >> 32) + (above >> 32) + q.w[k] * (GAP >> 32);
-    }
-    // `above` is at most q, since GAP is below R.
-    const u32 carry = add_to(x.hi, q - small<N, 1>(above));
-    return reduce_once(x.hi, carry, m);
   }
 };
 
@@ -78,7 +63,7 @@ template <int C, int T> struct LazyMontgomeryRing {
 
  private:
   template <Factors FACTORS> LIMBFUSE_INLINE Element below_r(Element a, const Element& b) const {
-    if (integer_engine::montgomery<FACTORS>(a, b, m, m_prime)) subtract_from(a, m);
+    if (integer_montgomery<FACTORS>(a, b, m, m_prime)) subtract_from(a, m);
     return a;
   }
 };

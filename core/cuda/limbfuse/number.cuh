@@ -101,10 +101,15 @@ template <int N, int T> LIMBFUSE_INLINE u32 ripple_carry(Num<N, T>& x, u32 carry
   }
 }
 
-// Passes each lane's carry word upwards. Returns the word above the top lane.
-template <int N, int T> LIMBFUSE_INLINE u32 settle(Num<N, T>& x, u32 carry_word) {
-  if constexpr (T == 1) return carry_word;
-  else return Group<T>::from(carry_word, T - 1) + ripple_carry(x, chain_add_word(x.w, Group<T>::from_below(carry_word)));
+// Passes each lane's K carry words upwards. Returns the word above the top lane.
+template <int K = 1, int N, int T> LIMBFUSE_INLINE u32 settle(Num<N, T>& x, const u32* carry_words) {
+  if constexpr (T == 1) return carry_words[0];
+  else {
+    Num<N, T> arriving = {};
+#pragma unroll
+    for (int k = 0; k < K; k++) arriving.w[k] = Group<T>::from_below(carry_words[k]);
+    return Group<T>::from(carry_words[0], T - 1) + ripple_carry(x, chain_add(x.w, arriving.w));
+  }
 }
 
 // What an operation left above limb N - 1: `above` if nothing is padded, else limb N, which is cleared.

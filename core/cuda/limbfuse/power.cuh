@@ -16,17 +16,16 @@ template <int N, int T> struct Exponent {
     if constexpr (Num<N, T>::L <= 2) return word_at(limbs, index);
     else return index < N ? Group<T>::from(limbs.w[index % limbs.L], index / limbs.L) : 0;
   }
-  LIMBFUSE_INLINE u32 digit(u32 at, u32 width) const {
-    return __funnelshift_r(word(at / 32), word(at / 32 + 1), at) & ((1u << width) - 1);
-  }
+  LIMBFUSE_INLINE u32 word_from(u32 bit) const { return __funnelshift_r(word(bit / 32), word(bit / 32 + 1), bit); }
+  LIMBFUSE_INLINE u32 digit(u32 at, u32 width) const { return word_from(at) & ((1u << width) - 1); }
 };
 
 // The width that needs the fewest products for a random exponent. Short ones are mostly sparse.
 __device__ constexpr u32 window_for(u32 bits) { return bits <= 32 ? 1 : bits <= 96 ? 3 : bits <= 448 ? 4 : 5; }
 
-// base^e by fixed windows, for e > 0. With LEAVE, a last product by 1 leaves Montgomery form.
+// Instances that share a warp take the same steps, whatever their digits.
 template <bool LEAVE, class Ring, int N, int T, int E, int ET>
-LIMBFUSE_INLINE Num<N, T> windowed_power(const Ring& ring, Num<N, T> x, const Exponent<E, ET>& e) {
+LIMBFUSE_INLINE Num<N, T> fixed_window_power(const Ring& ring, Num<N, T> x, const Exponent<E, ET>& e) {
   const u32 window = window_for(e.bits), last_entry = (1u << window) - 1;
   Num<N, T> table[1 << window_for(32 * E)];
   table[0] = small<N, T>(1), table[1] = x;
@@ -55,6 +54,44 @@ LIMBFUSE_INLINE Num<N, T> windowed_power(const Ring& ring, Num<N, T> x, const Ex
   return x;
 }
 
+// Windows that end in a 1 are a bit longer for the same table, and skip the zeros between them.
+template <bool LEAVE, class Ring, int N, int T, int E, int ET>
+LIMBFUSE_INLINE Num<N, T> sliding_window_power(const Ring& ring, Num<N, T> x, const Exponent<E, ET>& e) {
+  constexpr u32 SQUARE = 1 << window_for(32 * E), ONE = SQUARE + 1, NO_FACTOR = SQUARE + 2;
+  const u32 window = e.bits <= 32 ? 1 : window_for(e.bits) + 1, entries = 1u << (window - 1);
+  // The odd powers, then x^2 and 1.
+  Num<N, T> table[SQUARE + 2];
+  table[0] = x, table[ONE] = small<N, T>(1);
+  u32 left = e.bits, entry = NO_FACTOR;
+  // One turn makes x^2, and one each further entry. Then the first window is a copy of its entry.
+#pragma unroll 1
+  for (u32 turn = window == 1; entry != ONE; turn++) {
+    u32 squares = turn == 0;
+    entry = turn == 0 ? NO_FACTOR : SQUARE;
+    if (turn >= entries) {
+      const u32 ahead = left >= 32 ? e.word_from(left - 32) : __funnelshift_r(0, e.word(0), left);
+      const u32 zeros = __clz(ahead), digit = __funnelshift_l(0, ahead, zeros) >> (32 - window), spare = __clz(__brev(digit));
+      if (left == 0 && !LEAVE) break;
+      if (zeros + window > 32) squares = left < 32 - window ? left : 32 - window, entry = left ? NO_FACTOR : ONE;
+      else squares = zeros + window - spare, entry = digit >> (spare + 1);
+      left -= squares;
+      if (turn == entries) x = table[entry], squares = 0, entry = NO_FACTOR;
+    }
+#pragma unroll 1
+    for (; squares > 0; squares--) x = ring.square(x);
+    if (entry != NO_FACTOR) x = ring.multiply(x, table[entry]);
+    if (turn < entries) table[turn ? turn : SQUARE] = x, x = table[turn];
+  }
+  return x;
+}
+
+// base^e, for e > 0. With LEAVE, a last product by 1 leaves Montgomery form.
+template <bool LEAVE, class Ring, int N, int T, int E, int ET>
+LIMBFUSE_INLINE Num<N, T> windowed_power(const Ring& ring, const Num<N, T>& x, const Exponent<E, ET>& e) {
+  if constexpr (T == 32) return sliding_window_power<LEAVE>(ring, x, e);
+  else return fixed_window_power<LEAVE>(ring, x, e);
+}
+
 template <int N, int T> __device__ __noinline__ Num<N, T> shared_remainder(Double<N, T> x, Num<N, T> m) {
   return remainder(x, m);
 }
@@ -66,7 +103,7 @@ LIMBFUSE_INLINE Num<N, T> odd_power(const Num<N, T>& base, const Exponent<E, ET>
   constexpr int C = Num<N, T>::L * T;
   Num<C, T> x = shared_remainder(Double<C, T>{{}, full(base)}, full(m));
   if constexpr (tensor_engine::SERVES<N, T>) {
-    const tensor_engine::LazyRing<C / T> ring(full(m), m_prime);
+    const tensor_engine::LazyRing<N> ring(full(m), m_prime);
     x = tensor_engine::blocked<C / T>(windowed_power<true>(ring, tensor_engine::striped<C / T>(x), e));
   } else x = windowed_power<true>(LazyMontgomeryRing<C, T>{full(m), m_prime}, x, e);
   return trim<N>(reduce_once(x, 0, full(m)));

@@ -22,6 +22,12 @@ LIMBFUSE_INLINE void sub_first(u32& r, u32 a) { asm volatile("sub.cc.u32 %0,%0,%
 LIMBFUSE_INLINE void sub_next(u32& r, u32 a) { asm volatile("subc.cc.u32 %0,%0,%1;" : "+r"(r) : "r"(a)); }
 LIMBFUSE_INLINE void sub_last(u32& r, u32 a) { asm volatile("subc.u32 %0,%0,%1;" : "+r"(r) : "r"(a)); }
 
+LIMBFUSE_INLINE void multiply(u32& lo, u32& hi, u32 a, u32 b) {
+  u64 product;
+  asm("mul.wide.u32 %0,%1,%2;" : "=l"(product) : "r"(a), "r"(b));
+  lo = product, hi = product >> 32;
+}
+
 // hi:lo += a * b. Each pair assembles to one IMAD.WIDE. In one statement, `lo` could share a factor's register.
 LIMBFUSE_INLINE void mad_high(u32& hi, u32 a, u32 b) { asm volatile("madc.hi.cc.u32 %0,%1,%2,%0;" : "+r"(hi) : "r"(a), "r"(b)); }
 LIMBFUSE_INLINE void mad_first(u32& lo, u32& hi, u32 a, u32 b) {
@@ -31,6 +37,12 @@ LIMBFUSE_INLINE void mad_first(u32& lo, u32& hi, u32 a, u32 b) {
 LIMBFUSE_INLINE void mad_next(u32& lo, u32& hi, u32 a, u32 b) {
   asm volatile("madc.lo.cc.u32 %0,%1,%2,%0;" : "+r"(lo) : "r"(a), "r"(b));
   mad_high(hi, a, b);
+}
+
+// The compiler would widen factors whose range it knows, and multiply 64 bits.
+LIMBFUSE_INLINE i64 mad_signed(i32 a, i32 b, i64 sum) {
+  asm("mad.wide.s32 %0,%1,%2,%0;" : "+l"(sum) : "r"(a), "r"(b));
+  return sum;
 }
 
 // The next three need sm_80. They are templates, so that older targets compile none of them.

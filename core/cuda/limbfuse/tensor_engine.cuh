@@ -1,7 +1,7 @@
 // Products on the int8 tensor cores, for a number that a whole warp holds.
 #pragma once
 #include "limbfuse/inlining.cuh"
-#include "limbfuse/tensor_operands.cuh"
+#include "limbfuse/tensor_scratch.cuh"
 
 namespace limbfuse::detail::tensor_engine {
 
@@ -14,106 +14,114 @@ constexpr int MOST_TILES_INLINE = 4;
 struct Columns {
   u32 at[4];
 
-  LIMBFUSE_INLINE u64 sum() const { return at[0] + at[2] * 0x100ull + at[1] * 0x10000ull + at[3] * 0x1000000ull; }
+  // With at most 256 products in a column, two columns add up within a word.
+  LIMBFUSE_INLINE u64 sum(int most_products) const {
+    if (most_products <= 256) return (at[0] + at[2] * 0x100) + (at[1] + at[3] * 0x100) * 0x10000ull;
+    return at[0] + at[2] * 0x100ull + at[1] * 0x10000ull + at[3] * 0x1000000ull;
+  }
 };
 
-// Adds tiles FIRST to FIRST + COUNT - 1 of a * b to `columns`.
-template <int FIRST, int COUNT, class Left, int P> LIMBFUSE_INLINE void add_tiles(Columns* columns, const Left& a, const Plain<P>& b) {
+// Adds tiles FIRST to FIRST + COUNT - 1 of a * b to `columns`. The factors are zero from words A_WORDS and B_WORDS up.
+template <int FIRST, int COUNT, int A_WORDS, int B_WORDS, class Left, int P, Half HALF>
+LIMBFUSE_INLINE void add_tiles(Columns* columns, const Left& a, const Plain<P, HALF>& b) {
   Warp::sync();
 #pragma unroll
-  for (int step = 0; step <= 4 * P; step++) {
+  for (int step = 0; step <= (A_WORDS + 7) / 8; step++) {
     const Window x = a.window(step);
 #pragma unroll
     for (int tile = 0; tile < COUNT; tile++) {
       const int offset = 4 * (FIRST + tile) - step;
-      if (offset < -4 || offset >= 4 * P) continue;
-      const Pair y = b.window(offset);
-      ptx::mma_bytes(columns[tile].at, {x.near.first, x.near.second, x.far.first, x.far.second}, {y.first, y.second});
+      if (b.overlaps(offset, B_WORDS)) ptx::mma_bytes(columns[tile].at, x.at, b.window(offset).at);
     }
   }
   Warp::sync();
 }
 
-// Carries word sums into striped words. The top lane gives the carry in, and gets the carry out.
-// A second round needs a word of nearly all ones.
-template <int P> LIMBFUSE_INLINE u32 resolve(Tiles<P>& words, const u64 (&sums)[P], u32 carry_in) {
-  Tiles<P> carries;
+// Striped words, and what each has yet to pass to the next. A second round needs a word of nearly all ones.
+template <int P> struct Carrying {
+  Tiles<P> words = {}, carries = {};
+  // In the top lane, which also gives a round its carry in.
   u32 carry_out = 0;
-#pragma unroll
-  for (int p = 0; p < P; p++) words.w[p] = sums[p], carries.w[p] = sums[p] >> 32;
-#pragma unroll 1
-  do {
+
+  LIMBFUSE_INLINE void add(int p, u64 addend) {
+    const u64 sum = (u64(carries.w[p]) << 32 | words.w[p]) + addend;
+    words.w[p] = sum, carries.w[p] = sum >> 32;
+  }
+  LIMBFUSE_INLINE void round(u32 carry_in) {
     carry_out += carries.w[P - 1];
     const Tiles<P> arriving = Striped::words_below<P>(carries, carry_in);
-    carry_in = 0;
 #pragma unroll
     for (int p = 0; p < P; p++) words.w[p] += arriving.w[p], carries.w[p] = words.w[p] < arriving.w[p];
-  } while (!is_zero(carries));
-  return carry_out;
+  }
+  LIMBFUSE_INLINE bool overflows() const { return Warp::ballot(carries.w[P - 1]) >> 31; }
+};
+
+// Tiles FIRST to FIRST + COUNT - 1 of the sum of PRODUCTS products, with zeros above them.
+template <int P, int FIRST, int COUNT = P, int PRODUCTS = 1> LIMBFUSE_INLINE Carrying<P> word_sums(const Columns* columns) {
+  Carrying<P> x;
+#pragma unroll
+  for (int p = 0; p < COUNT; p++) x.add(p, columns[FIRST + p].sum(128 * PRODUCTS * (FIRST ? P - p : p + 1)));
+  return x;
 }
 
-// The same for the first COUNT tiles of columns, with zeros above them.
-template <int P, int COUNT = P> LIMBFUSE_INLINE u32 resolve_columns(Tiles<P>& words, const Columns* columns, u32 carry_in) {
-  u64 sums[P] = {};
-#pragma unroll
-  for (int p = 0; p < COUNT; p++) sums[p] = columns[p].sum();
-  return resolve<P>(words, sums, carry_in);
+template <int P> LIMBFUSE_INLINE Carrying<P> resolved(Carrying<P> x, u32 carry_in) {
+  x.round(carry_in);
+#pragma unroll 1
+  while (__builtin_expect(!is_zero(x.carries), 0)) x.round(0);
+  return x;
 }
 
 // a * b + addend, of which only the first COUNT tiles are right.
 template <int P, int COUNT = P, class Left> LIMBFUSE_INLINE Tiles<P> low_product(const Left& a, Tiles<P> b, u32 addend = 0) {
   Columns columns[COUNT] = {};
-  scratch<P>().right.template store<Striped>(b);
-  add_tiles<0, COUNT>(columns, a, scratch<P>().right);
-  resolve_columns<P, COUNT>(b, columns, addend);
-  return b;
+  scratch<P>().right.store(b, Striped{});
+  add_tiles<0, COUNT, 32 * P, 32 * P>(columns, a, scratch<P>().right);
+  return resolved(word_sums<P, 0, COUNT>(columns), addend).words;
 }
 
 template <int P> LIMBFUSE_INLINE Tiles<P> blocked(const Tiles<P>& x) { return scratch<P>().right.template reordered<Striped, Blocked>(x); }
 template <int P> LIMBFUSE_INLINE Tiles<P> striped(const Tiles<P>& x) { return scratch<P>().right.template reordered<Blocked, Striped>(x); }
 
-template <int P> LIMBFUSE_INLINE Double<32 * P, 32> wide(const Tiles<P>& a, const Tiles<P>& b) {
+// The factors have WORDS words.
+template <int P, int WORDS> LIMBFUSE_INLINE Double<32 * P, 32> wide(const Tiles<P>& a, const Tiles<P>& b) {
   return inline_if<(P <= MOST_TILES_INLINE)>([=] {
     Scratch<P>& own = claimed_scratch<P>();
     Columns columns[2 * P] = {};
-    own.left.template store<Blocked>(a), own.right.template store<Blocked>(b);
-    add_tiles<0, 2 * P>(columns, own.left, own.right);
-    Tiles<P> low, high;
-    resolve_columns<P>(high, columns + P, resolve_columns<P>(low, columns, 0));
-    return Double<32 * P, 32>{blocked<P>(low), blocked<P>(high)};
+    own.left.store(a, Blocked{}), own.right.store(b, Blocked{});
+    add_tiles<0, 2 * P, WORDS, WORDS>(columns, own.left, own.right);
+    const Carrying<P> low = resolved(word_sums<P, 0>(columns), 0), high = resolved(word_sums<P, P>(columns), low.carry_out);
+    return Double<32 * P, 32>{blocked<P>(low.words), blocked<P>(high.words)};
   });
 }
 
-// One step of Newton's iteration x = x * (2 + m * x), which doubles the right bits of -1/m.
+// One step of Newton's iteration x = x * (2 + m * x), which doubles the right bits of -1/m. `left` holds m.
 template <int P, int COUNT> LIMBFUSE_INLINE void refine_inverse(Tiles<P>& x) {
   Scratch<P>& own = scratch<P>();
-  own.inverse.template store<Striped>(x);
-#pragma unroll 1
-  for (int half = 0; half < 2; half++) x = low_product<P, COUNT>(half ? own.inverse : own.modulus, x, half ? 0 : 2);
+  own.inverse.store(x, Striped{});
+  x = low_product<P, COUNT>(own.inverse, low_product<P, COUNT>(own.left, x, 2));
 }
 
 template <int P> __device__ __noinline__ void store_modulus(Tiles<P> m, u32 m_prime) {
-  Scratch<P>& own = scratch<P>();
+  Scratch<P>& own = claimed_scratch<P>();
   Warp::sync();
-  if (Warp::lane() == 0) own.has_modulus = true;
-#pragma unroll
-  for (int p = 0; p < P; p++) own.modulus_words[1 + Blocked::index<P>(p)] = m.w[p];
-  own.modulus.template store<Blocked>(m);
+  own.inverse.clear_ends(), own.modulus.clear_ends(), own.quotient.clear_ends();
+  if (Warp::lane() == 0) own.modulus_layout = P, own.modulus_start()[-1] = 0;
+  Warp::sync();
+  store_words<Blocked, P>(own.modulus_start(), m);
+  own.modulus.store(m, Blocked{}), own.left.store(m, Blocked{});
   Tiles<P> inverse = small<32 * P, 32>(m_prime);
 #pragma unroll 1
   for (int words = 1; words < 32; words *= 2) refine_inverse<P, 1>(inverse);
 #pragma unroll 1
   for (int tiles = 1; tiles < P; tiles *= 2) refine_inverse<P, P>(inverse);
-  own.inverse.template store<Striped>(inverse);
+  own.inverse.store(inverse, Striped{});
   Warp::sync();
 }
 
 // The engine needs -1/m mod R in full, so the scratch keeps that of the last modulus.
 template <int P> LIMBFUSE_INLINE void use_modulus(const Tiles<P>& m, u32 m_prime) {
-  const Scratch<P>& own = claimed_scratch<P>();
-  bool is_stored = own.has_modulus;
-#pragma unroll
-  for (int p = 0; p < P; p++) is_stored &= own.modulus_words[1 + Blocked::index<P>(p)] == m.w[p];
+  const Tiles<P> differences = limbwise(m, load_words<Blocked, P>(scratch<P>().modulus_start()), [](u32 x, u32 y) { return x ^ y; });
+  const bool is_stored = scratch<P>().modulus_layout == P && all_words_are(differences.w, 0);
   if (!Warp::all(is_stored)) store_modulus<P>(m, m_prime);
 }
 
@@ -124,7 +132,7 @@ template <int P> LIMBFUSE_INLINE u32 carry_of_low_half(const Tiles<P>& q, u32 to
   u32 columns[3] = {};
 #pragma unroll
   for (int p = 0; p < P; p++) {
-    const u32* opposite = scratch<P>().modulus_words + (32 * P - Striped::index<P>(p));
+    const u32* opposite = for_lane(scratch<P>().modulus_start(), 31 - Striped::index<P>(0)) + 32 * (P - 1 - p);
 #pragma unroll
     for (int k = 0; k < 3; k++) columns[k] = ptx::dot_bytes(q.w[p], __byte_perm(opposite[-1], opposite[0], 0x4567 - 0x1111 * k), columns[k]);
   }
@@ -132,42 +140,46 @@ template <int P> LIMBFUSE_INLINE u32 carry_of_low_half(const Tiles<P>& q, u32 to
 }
 
 // a * b / R modulo the stored modulus: striped, and below R, but not always below the modulus.
-template <int P, class Order, class Constant>
-LIMBFUSE_INLINE Tiles<P> montgomery(const Tiles<P>& a, const Tiles<P>& b, const Constant& modulus, const Constant& inverse) {
+// The factors and the modulus have at most WORDS words.
+template <int P, int WORDS, class Order, class Modulus, class Inverse>
+LIMBFUSE_INLINE Tiles<P> montgomery(const Tiles<P>& a, const Tiles<P>& b, const Modulus& modulus, const Inverse& inverse) {
   Scratch<P>& own = scratch<P>();
   Columns columns[2 * P] = {};
-  own.left.template store<Order>(a), own.right.template store<Order>(b);
-  add_tiles<0, 2 * P>(columns, own.left, own.right);
-  Tiles<P> x;
-  const u32 above_low = resolve_columns<P>(x, columns, 0), top_of_low = (above_low << 8) + (x.w[P - 1] >> 24);
-  const Tiles<P> q = low_product<P>(inverse, x);
-  own.right.template store<Striped>(q);
-  add_tiles<P, P>(columns + P, modulus, own.right);
+  own.left.store(a, Order{}), own.right.store(b, Order{});
+  add_tiles<0, 2 * P, WORDS, WORDS>(columns, own.left, own.right);
+  const Carrying<P> low = resolved(word_sums<P, 0>(columns), 0);
+  const u32 top_of_low = __funnelshift_l(low.words.w[P - 1], low.carry_out, 8);
+  const Tiles<P> q = low_product<P>(inverse, low.words);
+  own.quotient.store(q, Striped{});
+  add_tiles<P, P, WORDS, 32 * P>(columns + P, modulus, own.quotient);
 
-  u64 sums[P];
+  // A sum that reaches R loses m. The top word nearly always shows that before the first round.
+  Carrying<P> x = word_sums<P, P, P, 2>(columns);
+  bool has_subtracted = false;
+  const auto round = [&](u32 carry_in) {
+    if (WORDS == 32 * P && !has_subtracted && x.overflows()) {
+      const Tiles<P> m = load_words<Striped, P>(own.modulus_start());
 #pragma unroll
-  for (int p = 0; p < P; p++) sums[p] = columns[P + p].sum();
-  u32 carry_in = carry_of_low_half<P>(q, top_of_low);
-  // The top word's sum nearly always shows whether the result reaches R, which spares a second round of carries.
-  bool subtracts = Warp::ballot(sums[P - 1] >> 32) >> 31;
+      for (int p = 0; p < P; p++) x.add(p, ~m.w[p]);
+      has_subtracted = true, carry_in++;
+    }
+    x.round(carry_in);
+  };
+  round(carry_of_low_half<P>(q, top_of_low));
 #pragma unroll 1
-  for (;; subtracts = true, carry_in = 0) {
-#pragma unroll
-    for (int p = 0; p < P; p++) sums[p] += subtracts ? ~own.modulus_words[1 + Striped::index<P>(p)] : 0;
-    const u32 carry_out = resolve<P>(x, sums, carry_in + subtracts);
-    if (subtracts || !(Warp::ballot(carry_out) >> 31)) return x;
-#pragma unroll
-    for (int p = 0; p < P; p++) sums[p] = x.w[p];
-  }
+  while (__builtin_expect(!is_zero(x.carries), 0)) round(0);
+  return x.words;
 }
 
-template <int P, class Order> LIMBFUSE_INLINE Tiles<P> stored_montgomery(const Tiles<P>& a, const Tiles<P>& b) {
-  return inline_if<(P <= MOST_TILES_INLINE)>([=] { return montgomery<P, Order>(a, b, scratch<P>().modulus, scratch<P>().inverse); });
+template <int P, int WORDS, class Order> LIMBFUSE_INLINE Tiles<P> stored_montgomery(const Tiles<P>& a, const Tiles<P>& b) {
+  return inline_if<(P <= MOST_TILES_INLINE)>([=] { return montgomery<P, WORDS, Order>(a, b, scratch<P>().modulus, scratch<P>().inverse); });
 }
 
-// For a chain of products, on striped values, with no other use of the engine between them.
-template <int P> struct LazyRing {
-  // The windows of two tiles take 72 registers.
+// For a chain of products modulo N words, on striped values, with no other use of the engine between them.
+template <int N> struct LazyRing {
+  // Where there is padding, values stay below twice 2^(32N).
+  static constexpr int P = Num<N, 32>::L, WORDS = N < 32 * P ? N + 1 : N;
+  // The windows of two tiles take 64 registers.
   static constexpr bool HOLDS_WINDOWS = P <= 2;
   HeldToeplitz<HOLDS_WINDOWS ? P : 0> modulus, inverse;
 
@@ -176,8 +188,8 @@ template <int P> struct LazyRing {
     if constexpr (HOLDS_WINDOWS) modulus.load(scratch<P>().modulus), inverse.load(scratch<P>().inverse);
   }
   LIMBFUSE_INLINE Tiles<P> multiply(const Tiles<P>& a, const Tiles<P>& b) const {
-    if constexpr (HOLDS_WINDOWS) return montgomery<P, Striped>(a, b, modulus, inverse);
-    else return stored_montgomery<P, Striped>(a, b);
+    if constexpr (HOLDS_WINDOWS) return montgomery<P, WORDS, Striped>(a, b, modulus, inverse);
+    else return stored_montgomery<P, WORDS, Striped>(a, b);
   }
   LIMBFUSE_INLINE Tiles<P> square(const Tiles<P>& a) const { return multiply(a, a); }
 };

@@ -132,7 +132,7 @@ template <class U> LIMBFUSE_INLINE U mul_high(const U& a, const U& b) { return m
 
 template <class U> LIMBFUSE_INLINE Tuple<U, u32> overflowing_mul_scalar(const U& a, u32 b) {
   U low = {};
-  const u32 high = add_product(low.limbs, a.limbs, b);
+  const u32 high = add_product(low.limbs, a.limbs, detail::small<1, 1>(b));
   return detail::pair(low, high);
 }
 template <class U> LIMBFUSE_INLINE U mul_scalar(const U& a, u32 b) { return part<0>(overflowing_mul_scalar(a, b)); }

@@ -78,6 +78,22 @@ pub enum Cost {
     Power,
 }
 
+/// The heaviest thing that a kernel does, which decides its engine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Work {
+    /// Single products at most.
+    #[default]
+    Products,
+    /// A division or an inverse, which outweighs the products around it.
+    Divisions,
+    /// A loop, in which products may repeat.
+    Loops,
+    /// A power whose exponent is a `u32` or a `u64`.
+    ShortPowers,
+    /// A power whose exponent is a big integer.
+    Powers,
+}
+
 /// What an operation needs of the widths in its signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WidthRule {

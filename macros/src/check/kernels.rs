@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use limbfuse_core::descriptor::{Descriptor, MAX_LANE_BITS, fewest_lanes};
-use limbfuse_core::operations::Cost;
+use limbfuse_core::operations::{Cost, Work};
 use proc_macro2::Span;
 
 use super::Checker;
@@ -47,12 +47,18 @@ impl Walk<'_> {
             let message = format!("in `{}`, {}", function.header.name, constraint.message);
             self.constraints.push(Constraint { rule, message, span: call.unwrap_or(constraint.span) });
         }
-        self.kernel.repeats |= function.body.iter().any(Statement::loops);
+        if function.body.iter().any(Statement::loops) {
+            self.kernel.work = self.kernel.work.max(Work::Loops);
+        }
         let mut sites: Sites = (0, 0);
         for (local, value) in each_value(&function.body) {
             let span = function.locals[local].span;
             let (products, loops) = match value {
-                Value::Operation { row, subject, .. } => self.operation(row.cost, subject.substituted(&generics), span),
+                Value::Operation { row, subject, operands, .. } => {
+                    let takes_scalar =
+                        operands.iter().any(|&operand| matches!(function.locals[operand].ty, Type::Scalar(_)));
+                    self.operation(row.cost, takes_scalar, subject.substituted(&generics), span)
+                }
                 Value::Call { function, generics: given, .. } => {
                     self.visit(*function, given.iter().map(|ty| ty.substituted(&generics)).collect(), Some(span))
                 }
@@ -67,19 +73,22 @@ impl Walk<'_> {
         sites
     }
 
-    fn operation(&mut self, cost: Cost, subject: Type, span: Span) -> Sites {
+    fn operation(&mut self, cost: Cost, takes_scalar: bool, subject: Type, span: Span) -> Sites {
         self.note_descriptors(&subject, span);
         let busy = subject.uint().filter(|uint| cost != Cost::Linear && !self.kernel.busy_descriptors.contains(uint));
         self.kernel.busy_descriptors.extend(busy);
         let multiplied = subject.uint().filter(|uint| !self.kernel.multiplied_descriptors.contains(uint));
         self.kernel.multiplied_descriptors.extend(multiplied.filter(|_| !matches!(cost, Cost::Linear | Cost::Loop)));
-        self.kernel.repeats |= cost == Cost::Power;
-        match cost {
-            Cost::Linear => (0, 0),
-            Cost::Product => (1, 0),
-            Cost::Loop | Cost::Power => (0, 1),
-            Cost::ProductAndLoop => (1, 1),
-        }
+        let (work, sites) = match cost {
+            Cost::Linear => (Work::Products, (0, 0)),
+            Cost::Product => (Work::Products, (1, 0)),
+            Cost::Loop => (Work::Divisions, (0, 1)),
+            Cost::ProductAndLoop => (Work::Divisions, (1, 1)),
+            Cost::Power if takes_scalar => (Work::ShortPowers, (0, 1)),
+            Cost::Power => (Work::Powers, (0, 1)),
+        };
+        self.kernel.work = self.kernel.work.max(work);
+        sites
     }
 }
 

@@ -1,12 +1,14 @@
 //! The `__global__` function, which loads an instance's arguments and stores its results.
 
+use limbfuse_core::operations::Work;
+
 use super::{Emitter, angled, list};
 use crate::ir::{Passing, Reference};
 use crate::types::Type;
 
 impl Emitter<'_> {
     /// It takes a pointer for each parameter and then each output, with a length after a table's.
-    pub(super) fn entry(&self, id: usize) -> String {
+    pub(super) fn entry(&self, id: usize, work: Work) -> String {
         let kernel = &self.program.functions[id];
         let generics: Vec<String> =
             kernel.generics.iter().map(|generic| self.ty(&Type::Generic(generic.clone()))).collect();
@@ -48,24 +50,34 @@ impl Emitter<'_> {
 
         let call = format!("{}{}({})", self.function_name(id), angled(generics), list(arguments));
         let catches = matches!(kernel.result, Type::Result(_));
-        if catches {
-            lines.push(format!("const auto result = settled(instance, {call});"));
-        } else {
-            lines.push(format!("const auto result = {call};"));
+        let result = if catches { format!("settled(instance, {call})") } else { call };
+        lines.push(format!("const auto result = {result};"));
+        // In a long kernel the stores cost nothing, and shared memory would shrink the cache of its locals.
+        let stages = work < Work::Loops;
+        if stages {
+            let failed = if catches { "false" } else { "instance.failed()" };
+            lines.push(format!("const bool whole_warp = warp_succeeded<LANES>(position, launch.count, {failed});"));
+        }
+        if !catches {
             lines.push("if (instance.failed()) return launch.report_failure(instance);".to_owned());
         }
         for (index, output) in kernel.outputs().iter().enumerate() {
             signature.push(format!("char* __restrict__ out{index}"));
             let value =
                 if let Type::Tuple(_) = kernel.result { format!("part<{index}>(result)") } else { "result".to_owned() };
-            lines.push(format!("write({}, {value});", own(&format!("out{index}"), output)));
+            let table = format!("Table<{}, LANES>{{out{index}}}", self.ty(output));
+            lines.push(if stages {
+                format!("write_result<LIMBFUSE_BLOCK_SIZE>({table}, position, {value}, whole_warp);")
+            } else {
+                format!("write(element({table}, position), {value});")
+            });
         }
         if catches && !updates.is_empty() {
             lines.push("if (result.code() != Ok) return;".to_owned());
         }
         lines.extend(updates);
         format!(
-            "extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_BLOCK_SIZE) limbfuse_kernel({}) {{\n  {}\n}}\n",
+            "extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_LAUNCH_BOUNDS) limbfuse_kernel({}) {{\n  {}\n}}\n",
             list(signature),
             lines.join("\n  ")
         )

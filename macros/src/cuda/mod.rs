@@ -36,7 +36,7 @@ struct Emitter<'a> {
 pub fn emit(program: &Program, kernel: &Kernel) -> String {
     let emitter = Emitter { program, used: RefCell::default() };
     let functions: Vec<String> = kernel.reached.iter().map(|&id| emitter.function(id)).collect();
-    let entry = emitter.entry(kernel.function);
+    let entry = emitter.entry(kernel.function, kernel.work);
     let constants = emitter.declarations(|used| &mut used.constants, Emitter::constant);
     let structs = emitter.declarations(|used| &mut used.structs, Emitter::structure);
     let fields = emitter.declarations(|used| &mut used.fields, Emitter::field);
@@ -49,6 +49,7 @@ fn prelude(program: &Program, kernel: &Kernel) -> String {
     let default =
         |name: &str, value: &str| format!("#ifndef LIMBFUSE_{name}\n#define LIMBFUSE_{name} {value}\n#endif\n");
     let mut text = default("LANES", &lanes.to_string()) + &default("BLOCK_SIZE", "128");
+    text += &default("LAUNCH_BOUNDS", "LIMBFUSE_BLOCK_SIZE");
     for generic in &program.functions[kernel.function].generics {
         text += &default(&format!("GENERIC_{}", generic.index), DEFAULT_GENERIC);
     }

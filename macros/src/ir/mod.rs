@@ -4,6 +4,7 @@ mod code;
 mod layout;
 
 use limbfuse_core::descriptor::Descriptor;
+use limbfuse_core::operations::Work;
 use num_bigint::{BigInt, BigUint};
 use proc_macro2::Span;
 use syn::{Attribute, Ident, Member, Visibility};
@@ -148,8 +149,7 @@ pub struct Kernel {
     pub busy_descriptors: Vec<Type>,
     /// The descriptors that it multiplies.
     pub multiplied_descriptors: Vec<Type>,
-    /// Whether it has a power or a loop, in which products may repeat.
-    pub repeats: bool,
+    pub work: Work,
     pub product_sites: u32,
     pub loop_sites: u32,
     /// The constraints that depend on its type arguments.

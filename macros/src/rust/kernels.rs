@@ -91,7 +91,8 @@ impl Emitter<'_> {
             let types = descriptors.iter().map(|ty| self.ty(ty));
             code!(::std::vec![#(<#types as ::limbfuse::Descriptor>::BITS),*])
         });
-        let (file, repeats) = (function.header.name.span().file(), kernel.repeats);
+        let (file, work) =
+            (function.header.name.span().file(), quote::format_ident!("{}", format!("{:?}", kernel.work)));
         code! {
             ::limbfuse::__private::Definition {
                 name: #name,
@@ -105,7 +106,7 @@ impl Emitter<'_> {
                 widths: #widths,
                 busy_widths: #busy_widths,
                 multiplied_widths: #multiplied_widths,
-                repeats: #repeats,
+                work: ::limbfuse::__private::Work::#work,
             }
         }
     }

@@ -32,8 +32,8 @@ fn piece_len<T: Element>() -> usize {
 }
 
 /// The address and size of the piece with this number.
-fn piece_in<T: Element>(memory: &DeviceMemory, number: usize, piece: &[T]) -> (u64, usize) {
-    (memory.address + (number * piece_len::<T>() * T::LAYOUT.0) as u64, piece.len() * T::LAYOUT.0)
+fn piece_in<T: Element>(memory: &DeviceMemory, number: usize, len: usize) -> (u64, usize) {
+    (memory.address + (number * piece_len::<T>() * T::LAYOUT.0) as u64, len * T::LAYOUT.0)
 }
 
 impl Queue {
@@ -56,7 +56,7 @@ impl Queue {
     pub fn upload<T: Element>(&self, memory: &mut DeviceMemory, values: &[T]) -> Result<(), Error> {
         self.wait()?;
         values.par_chunks(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = piece_in(memory, number, piece);
+            let (address, bytes) = piece_in::<T>(memory, number, piece.len());
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 encode_all(piece, staged);
@@ -67,17 +67,24 @@ impl Queue {
         })
     }
 
-    /// `memory` holds as many elements as `values`.
-    pub fn download<T: Element>(&self, memory: &DeviceMemory, values: &mut [T]) -> Result<(), Error> {
+    /// `memory` holds as many elements as there are `places`. `prepare` turns a piece of them into values
+    /// while its copy is under way, so that the page faults of fresh memory overlap with the bus.
+    pub fn download<P: Send, T: Element>(
+        &self,
+        memory: &DeviceMemory,
+        places: &mut [P],
+        prepare: fn(&mut [P]) -> &mut [T],
+    ) -> Result<(), Error> {
         self.wait()?;
-        values.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = piece_in(memory, number, piece);
+        places.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
+            let (address, bytes) = piece_in::<T>(memory, number, piece.len());
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.
                 let copy = unsafe { result::memcpy_dtoh_async(staged, address, slot.stream.cu_stream()) };
+                let values = prepare(piece);
                 slot.finish(copy)?;
-                decode_all(piece, &slot.staging.bytes()[..bytes])
+                decode_all(values, &slot.staging.bytes()[..bytes])
             })
         })
     }

@@ -1,6 +1,7 @@
 //! A kernel's arguments, with their types erased.
 
-use crate::buffer::{Storage, filled_vec};
+use crate::buffer::Storage;
+use crate::host_memory::filled_vec;
 use crate::{Buffer, Device, Element, Error};
 
 /// How the instances use an argument.

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use limbfuse_core::descriptor::Descriptor;
+use limbfuse_core::operations::Work;
 
 use super::Shape;
 use crate::Error;
@@ -38,8 +39,8 @@ pub struct Definition {
     pub busy_widths: Vec<u32>,
     /// The widths at which it multiplies.
     pub multiplied_widths: Vec<u32>,
-    /// Whether it has a power or a loop.
-    pub repeats: bool,
+    /// The heaviest thing that it does.
+    pub work: Work,
 }
 
 impl Definition {
@@ -48,6 +49,9 @@ impl Definition {
             format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
         if shape.tensor_tiles > 0 {
             writeln!(source, "#define LIMBFUSE_TENSOR_TILES {}", shape.tensor_tiles).ok();
+        }
+        if shape.resident_blocks > 0 {
+            writeln!(source, "#define LIMBFUSE_LAUNCH_BOUNDS {}, {}", shape.block_size, shape.resident_blocks).ok();
         }
         for (index, generic) in self.generics.iter().enumerate() {
             writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();

@@ -1,6 +1,7 @@
 //! Picks a kernel's lanes, engine and block size.
 
 use limbfuse_core::descriptor::{LANE_COUNTS, LIMB_BITS, MAX_LANE_BITS, fewest_lanes};
+use limbfuse_core::operations::Work;
 
 use super::Definition;
 use crate::Error;
@@ -19,15 +20,32 @@ const FIRST_TENSOR_ARCHITECTURE: u32 = 80;
 const TILE_BITS: u32 = 1024;
 /// With more tiles, a product's sums outgrow the registers.
 const TENSOR_TILES: std::ops::RangeInclusive<u32> = 2..=16;
-/// The width from which `Auto` takes the tensor cores, for repeated products and for single ones.
-const TENSOR_CHAINS_FROM: u32 = 1792;
-const TENSOR_PRODUCTS_FROM: u32 = 3072;
 /// The most shared memory that a kernel can declare.
 const SHARED_BYTES: u32 = 48 << 10;
 
-/// The threads whose warps' scratch fits in a block. `tensor_operands.cuh` has the same size.
+/// The threads whose warps' scratch fits in a block. `tensor_scratch.cuh` has the same size.
 fn most_tensor_threads(tiles: u32) -> u32 {
-    32 * (SHARED_BYTES / (1152 * tiles + 848))
+    32 * (SHARED_BYTES / (1280 * tiles + 1248))
+}
+
+/// The width from which `Auto` takes the tensor cores. Divisions, and so the set-up of a power, are slower there.
+fn tensor_crossover(work: Work) -> u32 {
+    match work {
+        Work::Powers => 1344,
+        Work::Products | Work::Loops => 1792,
+        Work::ShortPowers => 2048,
+        Work::Divisions => 8192,
+    }
+}
+
+/// The threads that a multiprocessor should hold, where the assembler alone picks a worse register count.
+fn resident_threads(work: Work, tiles: u32) -> u32 {
+    match (work, tiles) {
+        (Work::Products | Work::Divisions, _) | (Work::Loops, 2) => 0,
+        (_, 2 | 4) => 512,
+        (_, 7 | 8) => 384,
+        _ => 0,
+    }
 }
 
 /// Choices for `load_with`. What is left unset, limbfuse picks. Results never depend on them.
@@ -46,6 +64,8 @@ pub(crate) struct Shape {
     pub block_size: u32,
     /// Of the widest factor on the tensor cores, or 0.
     pub tensor_tiles: u32,
+    /// The blocks that must fit a multiprocessor's registers, or 0.
+    pub resident_blocks: u32,
 }
 
 impl LoadOptions {
@@ -93,8 +113,7 @@ impl LoadOptions {
             return Err(Error::Width(format!("`{name}::<{}>` cannot be loaded: {}", arguments.join(", "), broken.1)));
         }
         let tensor_width = self.tensor_width(kernel, architecture);
-        let crossover = if kernel.repeats { TENSOR_CHAINS_FROM } else { TENSOR_PRODUCTS_FROM };
-        let for_tensor_cores = tensor_width.filter(|&bits| bits >= crossover).map(|_| 32);
+        let for_tensor_cores = tensor_width.filter(|&bits| bits >= tensor_crossover(kernel.work)).map(|_| 32);
         let widest = kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
         let lanes =
             self.lanes.or(kernel.lanes).or(for_tensor_cores).unwrap_or_else(|| self.automatic_lanes(widest, kernel));
@@ -109,7 +128,8 @@ impl LoadOptions {
         } else if lanes < fewest_lanes(widest) {
             format!("`{name}` has {widest}-bit values, which need at least {} lanes, not {lanes}", fewest_lanes(widest))
         } else {
-            return Ok(Shape { lanes, block_size, tensor_tiles });
+            let resident_blocks = resident_threads(kernel.work, tensor_tiles) / block_size;
+            return Ok(Shape { lanes, block_size, tensor_tiles, resident_blocks });
         };
         Err(Error::InvalidArgument(refusal))
     }

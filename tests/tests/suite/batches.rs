@@ -1,7 +1,7 @@
 //! Batches of awkward sizes, and neighbours that take different paths.
 
-use limbfuse::{ArithError, BigUint, LoadOptions, bigint_kernel};
-use limbfuse_tests::inputs::{ones, uint};
+use limbfuse::{ArithError, BigUint, Error, LoadOptions, Uint, Unsigned, bigint_kernel};
+use limbfuse_tests::inputs::{ones, uint, values};
 use limbfuse_tests::{devices, gpu, is_simulated};
 
 bigint_kernel! {
@@ -18,6 +18,21 @@ bigint_kernel! {
             return Ok(e);
         }
         Ok(U288::from(3).pow_mod(e, select(instance() % 4 == 3, 0, *m)))
+    }
+
+    #[kernel]
+    fn spread<U: Unsigned>(x: U) -> ([U; 2], [U; 8], [u8; 12]) {
+        ([x, !x], [x, x + 1, x + 2, x + 3, x + 4, x + 5, x + 6, x + 7], [x.to_u32() as u8; 12])
+    }
+
+    #[kernel]
+    fn quotient_or_error(d: U288) -> Result<U288> {
+        Ok(U288::from(1000) / d)
+    }
+
+    #[kernel]
+    fn quotient(d: U288) -> U288 {
+        U288::from(1000) / d
     }
 
     #[kernel]
@@ -54,6 +69,37 @@ fn a_partial_warp_or_block_writes_nothing_beyond_itself() {
             assert_eq!(cells, (0..cells.len()).map(expected).collect::<Vec<_>>());
         }
     }
+}
+
+#[test]
+fn wide_results_keep_their_order_in_whole_and_partial_warps() {
+    fn check<U: Unsigned>(block_size: u32) {
+        let x = values::<U>(1, 150);
+        let [expected, found] = devices().map(|device| {
+            let kernel = spread::<U>::load_with(&device, LoadOptions::new().lanes(1).block_size(block_size)).unwrap();
+            let (pairs, runs, bytes) = kernel.run(&x).unwrap();
+            (pairs.to_vec().unwrap(), runs.to_vec().unwrap(), bytes.to_vec().unwrap())
+        });
+        assert_eq!(found, expected);
+    }
+    check::<Uint<96>>(64);
+    check::<Uint<256>>(512);
+    check::<Uint<288>>(128);
+    check::<Uint<512>>(1024);
+}
+
+#[test]
+fn a_failure_leaves_the_results_of_its_warp_in_place() {
+    let divisors: Vec<U288> = (0..70).map(|index| U288::from(index % 41)).rev().collect();
+    let expected: Vec<_> = (0..70u32)
+        .rev()
+        .map(|index| 1000u32.checked_div(index % 41).map(U288::from).ok_or(ArithError::DivideByZero))
+        .collect();
+    crate::assert_outputs!(quotient_or_error: (&divisors) == expected);
+    let mut quotients = gpu().zeros(70).unwrap();
+    let outcome = quotient::load(&gpu()).unwrap().run_into(&divisors, &mut quotients);
+    assert!(matches!(outcome, Err(Error::Arithmetic { instance: 28, .. })), "{outcome:?}");
+    assert_eq!(quotients.to_vec().unwrap(), expected.iter().map(|each| each.unwrap_or(U288::ZERO)).collect::<Vec<_>>());
 }
 
 #[test]

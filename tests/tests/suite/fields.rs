@@ -67,5 +67,7 @@ field_tests! {
     p256: Uint<256> = 0xffffffff00000001000000000000000000000000ffffffffffffffffffffffff;
     p256_on_lanes: Uint<256, Warp<4>> = 0xffffffff00000001000000000000000000000000ffffffffffffffffffffffff;
     curve25519_padded: Uint<288, Warp<2>> = 0x7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed;
+    bls12_381: Uint<384> = 0x1a0111ea397fe69a4b1ba7b6434bacd764774b84f38512bf6730d2a0f6b0f6241eabfffeb153ffffb9feffffffffaaab;
+    odd_limbs_and_one_spare_bit: Uint<96> = 0x7ffffffffffffffffffffff1;
     curve25519: Uint<256> = 0x7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffed;
 }

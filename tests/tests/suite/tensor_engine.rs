@@ -27,6 +27,21 @@ bigint_kernel! {
     fn power<U: Unsigned>(x: U, m: MontgomeryModulus<U>) -> U {
         x.pow_mod(3, &m)
     }
+
+    #[kernel]
+    fn long_power<U: Unsigned>(x: U, e: U, m: U) -> U {
+        x.pow_mod(e, m)
+    }
+
+    #[kernel]
+    fn product(a: Narrow, b: Narrow) -> Wide<Narrow> {
+        a * b
+    }
+
+    #[kernel]
+    fn reduced_product(a: Narrow, b: Narrow, m: Narrow) -> Narrow {
+        a.mul_mod(b, m)
+    }
 }
 
 #[test]
@@ -58,6 +73,27 @@ fn the_widest_factors_keep_their_largest_column_sums() {
     // The second modulus is not one, and only has to let the kernel end.
     let found = kernel.run(&[uint(&(&m - 2u32)); 2], &moduli).unwrap().to_vec().unwrap();
     assert_eq!((found[0], kernel.info().tensor_cores), (uint(&(m - 8u32)), true));
+}
+
+#[test]
+fn sliding_windows_cross_every_run_of_zeros() {
+    type U = Uint<1056>;
+    let spaced = |gap: u32| (0..6).fold(BigUint::ZERO, |e, _| (e << (gap + 2)) + 3u32);
+    let mut exponents: Vec<BigUint> = (23..36).chain([0, 63, 64, 150]).map(spaced).collect();
+    exponents.extend([31, 32, 33, 96, 97, 449].into_iter().flat_map(|bits| [ones(bits), ones(bits - 1) + 1u32]));
+    let (x, m) = (ones(1056) / 7u32, ones(1056));
+    let operands: Vec<U> = exponents.iter().map(uint).collect();
+    let kernel = long_power::<U>::load_with(&gpu(), LoadOptions::new().lanes(32)).unwrap();
+    let found = kernel.run(&vec![uint(&x); operands.len()], &operands, &vec![uint(&m); operands.len()]).unwrap();
+    assert_eq!(found.to_vec().unwrap(), exponents.iter().map(|e| uint(&x.modpow(e, &m))).collect::<Vec<U>>());
+}
+
+#[test]
+fn auto_weighs_the_heaviest_work() {
+    type U = Uint<1536>;
+    let kernels =
+        [long_power::<U>::precompile, power::<U>::precompile, product::precompile, reduced_product::precompile];
+    assert_eq!(kernels.map(|compile| compile("sm_90", LoadOptions::new()).unwrap().lanes), [32, 4, 32, 4]);
 }
 
 #[test]
