@@ -90,12 +90,14 @@ template <int N, int T>
 LIMBFUSE_INLINE Inversion<N, T> odd_inverse(const Num<N, T>& a, const Num<N, T>& m, const Num<N, T>& numerator) {
   constexpr int C = Num<N, T>::L * T;
   using D = Digits<C, T>;
-  const D m_digits = D::of(full(m));
+  D m_digits = D::of(full(m));
   const u32 m_prime = negated_inverse(word_at(m, 0));
   // Invariant, mod m: the two cofactors times a are f and g times the numerator.
   D cofactors[2] = {{}, D::of(full(numerator))};
   const Signed<C, T> f = run_divsteps(full(m), full(a), [&](const Transition& t) { transform_mod(t, cofactors, m_digits, m_prime); });
   Signed<C, T> x = cofactors[0].whole();
+#pragma unroll
+  for (i32& digit : m_digits.at) ptx::forget(digit);
   const Num<C, T> modulus = m_digits.whole().low;
   // One turn is usual, and there is at most one for each batch of steps.
 #pragma unroll 1

@@ -13,6 +13,11 @@ LIMBFUSE_INLINE u32 negated_inverse(u32 word) {
   return -inverse;
 }
 
+template <int C, int T> __device__ __noinline__ Tuple<Num<C, T>, u32> shared_montgomery(Num<C, T> a, Num<C, T> b, Num<C, T> m, u32 m_prime) {
+  const u32 above = integer_engine::montgomery<Factors::Two>(a, b, m, m_prime);
+  return make<Tuple<Num<C, T>, u32>>(a, above);
+}
+
 // As `integer_engine::montgomery`, by the faster method for the width.
 template <Factors FACTORS, int C, int T>
 LIMBFUSE_INLINE u32 integer_montgomery(Num<C, T>& a, const Num<C, T>& b, const Num<C, T>& m, u32 m_prime) {
@@ -21,6 +26,11 @@ LIMBFUSE_INLINE u32 integer_montgomery(Num<C, T>& a, const Num<C, T>& b, const N
     // The low half alone gives at most m, so no bit is above it.
     integer_engine::montgomery<Factors::None>(a = whole.lo, b, m, m_prime);
     return add_to(a, whole.hi);
+  } else if constexpr (T > 1 && C > 24 * T && FACTORS != Factors::None) {
+    // So many limbs a lane take seconds to compile, so squares and products share one copy.
+    const auto result = shared_montgomery(a, FACTORS == Factors::Square ? a : b, m, m_prime);
+    a = part<0>(result);
+    return part<1>(result);
   } else return integer_engine::montgomery<FACTORS>(a, b, m, m_prime);
 }
 

@@ -116,7 +116,7 @@ __device__ __noinline__ Num<C, T> even_power(Num<C, T> base, Exponent<E, ET> e, 
 #pragma unroll 1
   for (u32 step = 2 * e.bits; step-- > 0;) {
     const bool squares = step % 2;
-    if (squares || e.digit(step / 2, 1)) x = shared_remainder(product(x, choose(squares, x, base)), m);
+    if (squares || e.digit(step / 2, 1)) x = shared_remainder(integer_engine::wide<Factors::Two>(x, choose(squares, x, base)), m);
   }
   return x;
 }

@@ -45,6 +45,9 @@ LIMBFUSE_INLINE i64 mad_signed(i32 a, i32 b, i64 sum) {
   return sum;
 }
 
+// Keeps the value, but not what the compiler knows of its origin.
+LIMBFUSE_INLINE void forget(i32& value) { asm volatile("" : "+r"(value)); }
+
 // The next three need sm_80. They are templates, so that older targets compile none of them.
 // sums += a * b, for a 16x32 and a 32x8 matrix of bytes that the whole warp holds.
 template <int = 0> LIMBFUSE_INLINE void mma_bytes(u32 (&sums)[4], const u32 (&a)[4], const u32 (&b)[2]) {

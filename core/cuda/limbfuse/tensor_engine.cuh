@@ -24,6 +24,7 @@ struct Columns {
 // Adds tiles FIRST to FIRST + COUNT - 1 of a * b to `columns`. The factors are zero from words A_WORDS and B_WORDS up.
 template <int FIRST, int COUNT, int A_WORDS, int B_WORDS, class Left, int P, Half HALF>
 LIMBFUSE_INLINE void add_tiles(Columns* columns, const Left& a, const Plain<P, HALF>& b) {
+  Pair seen[4 * P + 5];
   Warp::sync();
 #pragma unroll
   for (int step = 0; step <= (A_WORDS + 7) / 8; step++) {
@@ -31,7 +32,10 @@ LIMBFUSE_INLINE void add_tiles(Columns* columns, const Left& a, const Plain<P, H
 #pragma unroll
     for (int tile = 0; tile < COUNT; tile++) {
       const int offset = 4 * (FIRST + tile) - step;
-      if (b.overlaps(offset, B_WORDS)) ptx::mma_bytes(columns[tile].at, x.at, b.window(offset).at);
+      if (!b.overlaps(offset, B_WORDS)) continue;
+      // Any other window served the tile below four steps ago. The compiler would be slow to find that.
+      if (step < 4 || tile == 0) seen[offset + 4] = b.window(offset);
+      ptx::mma_bytes(columns[tile].at, x.at, seen[offset + 4].at);
     }
   }
   Warp::sync();
@@ -79,6 +83,11 @@ template <int P, int COUNT = P, class Left> LIMBFUSE_INLINE Tiles<P> low_product
   return resolved(word_sums<P, 0, COUNT>(columns), addend).words;
 }
 
+// The same with a in `inverse`. For many tiles it is slow to compile, so its two users share one copy.
+template <int P, int COUNT = P> LIMBFUSE_INLINE Tiles<P> stored_low_product(const Tiles<P>& b, u32 addend = 0) {
+  return inline_if<(COUNT <= 8)>([=] { return low_product<P, COUNT>(scratch<P>().inverse, b, addend); });
+}
+
 template <int P> LIMBFUSE_INLINE Tiles<P> blocked(const Tiles<P>& x) { return scratch<P>().right.template reordered<Striped, Blocked>(x); }
 template <int P> LIMBFUSE_INLINE Tiles<P> striped(const Tiles<P>& x) { return scratch<P>().right.template reordered<Blocked, Striped>(x); }
 
@@ -94,11 +103,14 @@ template <int P, int WORDS> LIMBFUSE_INLINE Double<32 * P, 32> wide(const Tiles<
   });
 }
 
-// One step of Newton's iteration x = x * (2 + m * x), which doubles the right bits of -1/m. `left` holds m.
-template <int P, int COUNT> LIMBFUSE_INLINE void refine_inverse(Tiles<P>& x) {
-  Scratch<P>& own = scratch<P>();
-  own.inverse.store(x, Striped{});
-  x = low_product<P, COUNT>(own.inverse, low_product<P, COUNT>(own.left, x, 2));
+// One step of Newton's iteration x = x * (2 + m * x), which doubles the right bits of -1/m.
+template <int P, int COUNT> LIMBFUSE_INLINE void refine_inverse(Tiles<P>& x, Tiles<P> m) {
+  const Tiles<P> old_x = x;
+#pragma unroll 1
+  for (int half = 0; half < 2; half++) {
+    scratch<P>().inverse.store(choose(half, old_x, m), Striped{});
+    x = stored_low_product<P, COUNT>(x, half ? 0 : 2);
+  }
 }
 
 template <int P> __device__ __noinline__ void store_modulus(Tiles<P> m, u32 m_prime) {
@@ -108,12 +120,13 @@ template <int P> __device__ __noinline__ void store_modulus(Tiles<P> m, u32 m_pr
   if (Warp::lane() == 0) own.modulus_layout = P, own.modulus_start()[-1] = 0;
   Warp::sync();
   store_words<Blocked, P>(own.modulus_start(), m);
-  own.modulus.store(m, Blocked{}), own.left.store(m, Blocked{});
+  own.modulus.store(m, Blocked{});
+  m = striped<P>(m);
   Tiles<P> inverse = small<32 * P, 32>(m_prime);
 #pragma unroll 1
-  for (int words = 1; words < 32; words *= 2) refine_inverse<P, 1>(inverse);
+  for (int words = 1; words < 32; words *= 2) refine_inverse<P, 1>(inverse, m);
 #pragma unroll 1
-  for (int tiles = 1; tiles < P; tiles *= 2) refine_inverse<P, P>(inverse);
+  for (int tiles = 1; tiles < P; tiles *= 2) refine_inverse<P, P>(inverse, m);
   own.inverse.store(inverse, Striped{});
   Warp::sync();
 }
@@ -149,7 +162,9 @@ LIMBFUSE_INLINE Tiles<P> montgomery(const Tiles<P>& a, const Tiles<P>& b, const 
   add_tiles<0, 2 * P, WORDS, WORDS>(columns, own.left, own.right);
   const Carrying<P> low = resolved(word_sums<P, 0>(columns), 0);
   const u32 top_of_low = __funnelshift_l(low.words.w[P - 1], low.carry_out, 8);
-  const Tiles<P> q = low_product<P>(inverse, low.words);
+  Tiles<P> q;
+  if constexpr (P <= MOST_TILES_INLINE) q = low_product<P>(inverse, low.words);
+  else q = stored_low_product<P>(low.words);
   own.quotient.store(q, Striped{});
   add_tiles<P, P, WORDS, 32 * P>(columns + P, modulus, own.quotient);
 
