@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use cudarc::driver::CudaSlice;
 
 use crate::cuda::{DeviceMemory, Queue};
-use crate::host_memory::{blanked, filled_vec, reserved_vec};
+use crate::host_memory::{decode_fresh, filled_vec, reserved_vec};
 use crate::types::{decode_all, encode_all};
 use crate::{Device, Element, Error, Refused};
 
@@ -55,7 +55,7 @@ impl Storage {
     pub fn read_into<T: Element>(&self, values: &mut [T]) -> Result<(), Error> {
         match &self.memory {
             Memory::Host(bytes) => decode_all(values, bytes),
-            Memory::Cuda(memory, queue) => queue.download(memory, values, |values| values),
+            Memory::Cuda(memory, queue) => queue.download::<T, _>(memory, values, decode_all),
         }
     }
 
@@ -97,10 +97,10 @@ impl<T: Element> Buffer<T> {
         let mut values = reserved_vec(self.len())?;
         let places = &mut values.spare_capacity_mut()[..self.len()];
         match &self.storage.memory {
-            Memory::Host(bytes) => decode_all(blanked(places), bytes),
-            Memory::Cuda(memory, queue) => queue.download(memory, places, blanked),
+            Memory::Host(bytes) => decode_fresh(places, bytes),
+            Memory::Cuda(memory, queue) => queue.download::<T, _>(memory, places, decode_fresh),
         }?;
-        // SAFETY: without an error, every place went through `blanked`.
+        // SAFETY: without an error, `decode_fresh` has given every place a value.
         unsafe { values.set_len(self.len()) };
         Ok(values)
     }

@@ -4,7 +4,10 @@ use std::mem::MaybeUninit;
 
 use rayon::prelude::*;
 
+use crate::types::decode_all;
 use crate::{Element, Error};
+
+const BLOCK_BYTES: usize = 8 << 10;
 
 /// Room for `len` values, or an error where `Vec::with_capacity` would abort.
 pub(crate) fn reserved_vec<T>(len: usize) -> Result<Vec<T>, Error> {
@@ -22,10 +25,16 @@ pub(crate) fn filled_vec<T: Copy + Send + Sync>(value: T, len: usize) -> Result<
     Ok(values)
 }
 
-pub(crate) fn blanked<T: Element>(places: &mut [MaybeUninit<T>]) -> &mut [T] {
-    places.fill(MaybeUninit::new(T::blank()));
-    // SAFETY: every place now holds a value, and `MaybeUninit<T>` has the layout of `T`.
-    unsafe { std::slice::from_raw_parts_mut(places.as_mut_ptr().cast(), places.len()) }
+/// Gives every place a value. It works in blocks, so that the second pass over each finds it in the cache.
+pub(crate) fn decode_fresh<T: Element>(places: &mut [MaybeUninit<T>], bytes: &[u8]) -> Result<(), Error> {
+    let block_len = (BLOCK_BYTES / size_of::<T>().max(1)).max(1);
+    for (number, block) in places.chunks_mut(block_len).enumerate() {
+        block.fill(MaybeUninit::new(T::blank()));
+        // SAFETY: every place of the block now holds a value, and `MaybeUninit<T>` has the layout of `T`.
+        let values: &mut [T] = unsafe { std::slice::from_raw_parts_mut(block.as_mut_ptr().cast(), block.len()) };
+        decode_all(values, &bytes[number * block_len * T::LAYOUT.0..][..block.len() * T::LAYOUT.0])?;
+    }
+    Ok(())
 }
 
 /// A refusal costs only time.

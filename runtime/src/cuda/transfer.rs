@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::memory::PinnedMemory;
 use super::{DeviceMemory, Queue, driver_error};
 use crate::Error;
-use crate::types::{Element, decode_all, encode_all};
+use crate::types::{Element, encode_all};
 
 const PIECE_BYTES: usize = 2 << 20;
 
@@ -67,13 +67,12 @@ impl Queue {
         })
     }
 
-    /// `memory` holds as many elements as there are `places`. `prepare` turns a piece of them into values
-    /// while its copy is under way, so that the page faults of fresh memory overlap with the bus.
-    pub fn download<P: Send, T: Element>(
+    /// `memory` holds as many elements of type `T` as there are `places`, which `decode` fills from their bytes.
+    pub fn download<T: Element, P: Send>(
         &self,
         memory: &DeviceMemory,
         places: &mut [P],
-        prepare: fn(&mut [P]) -> &mut [T],
+        decode: fn(&mut [P], &[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.wait()?;
         places.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
@@ -82,9 +81,8 @@ impl Queue {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.
                 let copy = unsafe { result::memcpy_dtoh_async(staged, address, slot.stream.cu_stream()) };
-                let values = prepare(piece);
                 slot.finish(copy)?;
-                decode_all(values, &slot.staging.bytes()[..bytes])
+                decode(piece, &slot.staging.bytes()[..bytes])
             })
         })
     }
