@@ -41,9 +41,9 @@ fn tensor_crossover(work: Work) -> u32 {
 /// The threads that a multiprocessor should hold, where the assembler alone picks a worse register count.
 fn resident_threads(work: Work, tiles: u32) -> u32 {
     match (work, tiles) {
-        (Work::Products | Work::Divisions, _) | (Work::Loops, 2) => 0,
-        (_, 2 | 4) => 512,
-        (_, 7 | 8) => 384,
+        (Work::ShortPowers | Work::Powers, 3) => 640,
+        (Work::ShortPowers | Work::Powers, 2 | 4) => 512,
+        (Work::ShortPowers | Work::Powers, 7 | 8) | (Work::Loops, 4 | 7 | 8) => 384,
         _ => 0,
     }
 }
