@@ -20,10 +20,10 @@ template <bool INLINE, class F> LIMBFUSE_INLINE auto inline_if(F body) {
   else return out_of_line(body);
 }
 
-// A product's code grows with the square of the limbs in a lane, plus the exchange between lanes.
+// Compile time grows with the square of the rows and lane exchanges that are inlined into one function.
 template <class U, class F> LIMBFUSE_INLINE auto as_product(F body) {
-  constexpr int L = U::Limbs::L, SIZE = L * L + (U::LANES > 1 ? 48 : 8);
-  return inline_if<(LIMBFUSE_PRODUCT_SITES <= 1 || LIMBFUSE_PRODUCT_SITES * SIZE <= 2200)>(body);
+  constexpr int SIZE = 8 * U::Limbs::L + 4 * U::LANES + 8;
+  return inline_if<(LIMBFUSE_PRODUCT_SITES <= 1 || LIMBFUSE_PRODUCT_SITES * SIZE <= 600)>(body);
 }
 
 template <class F> LIMBFUSE_INLINE auto as_loop(F body) { return inline_if<(LIMBFUSE_LOOP_SITES <= 1)>(body); }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use cudarc::driver::sys::{self, CUresult};
-use cudarc::driver::{CudaContext, CudaStream, DriverError, result};
+use cudarc::driver::{CudaContext, CudaStream, result};
 
 use super::driver_error;
 use super::launch::LaunchSlot;
@@ -15,7 +15,6 @@ use crate::Error;
 use crate::jit::OLDEST_ARCHITECTURE;
 
 const OLDEST_DRIVER: i32 = 12000;
-const KEPT_POOL_BYTES: u64 = 256 << 20;
 
 /// What the streams of one context share.
 pub(crate) struct Gpu {
@@ -56,22 +55,6 @@ fn count_gpus() -> Result<usize, Error> {
     }
 }
 
-/// By default the driver unmaps freed memory at every wait, and the next `run` pays to map it again.
-fn keep_freed_memory(context: &CudaContext) -> Result<(), DriverError> {
-    if !context.has_async_alloc() {
-        return Ok(());
-    }
-    let (attribute, mut bytes) = (sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, 0u64);
-    // SAFETY: the device has a pool, and this attribute is a `u64`.
-    unsafe {
-        let pool = result::device::get_mem_pool(context.cu_device())?;
-        result::mem_pool::get_attribute(pool, attribute, (&raw mut bytes).cast())?;
-        // The pool is the whole program's, which may have asked for more.
-        bytes = bytes.max(KEPT_POOL_BYTES);
-        result::mem_pool::set_attribute(pool, attribute, (&raw mut bytes).cast())
-    }
-}
-
 impl Queue {
     /// The GPU's common queue, so that buffers from two calls mix.
     pub fn open(ordinal: usize) -> Result<Arc<Queue>, Error> {
@@ -87,7 +70,6 @@ impl Queue {
         let context = CudaContext::new(ordinal).map_err(driver_error)?;
         // SAFETY: every buffer is allocated, used and freed in the order of one stream.
         unsafe { context.disable_event_tracking() };
-        keep_freed_memory(&context).map_err(driver_error)?;
         let queue = Queue::adopt(context.new_stream().map_err(driver_error)?)?;
         known.insert(ordinal, Arc::downgrade(&queue));
         Ok(queue)

@@ -143,6 +143,8 @@ impl LoadOptions {
         let preferred = if busiest <= MAX_LANE_BITS { 1 } else { lanes_for(busiest, COOPERATIVE_LIMBS) };
         let to_fill = self.batch_size.map_or(1, |instances| (THREADS_TO_FILL_A_CARD / instances.max(1)).max(1) as u32);
         let spread = (1 << to_fill.ilog2()).min(lanes_for(busiest, FEWEST_USEFUL_LIMBS));
-        preferred.max(spread).max(fewest_lanes(widest))
+        let lanes = preferred.max(spread).max(fewest_lanes(widest));
+        // Pairs pay the most for each exchange, so four lanes are no slower, and they compile in half the time.
+        if lanes == 2 && lanes_for(busiest, STREAMING_LIMBS) > 2 { 4 } else { lanes }
     }
 }

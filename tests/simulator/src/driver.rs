@@ -115,9 +115,6 @@ export! {
         let text = c"PTX simulator";
         name.copy_from(text.as_ptr(), text.count_bytes() + 1);
     }
-    fn cuDeviceGetMemPool(pool: *mut Handle, _device: i32) { *pool = 1 }
-    fn cuMemPoolGetAttribute(_pool: Handle, _attribute: u32, value: *mut u64) { *value = 0 }
-    fn cuMemPoolSetAttribute(_pool: Handle, _attribute: u32, _value: *const u64) {}
     fn cuDeviceGetAttribute(value: *mut i32, attribute: u32, device: usize) {
         let (major, minor) = DEVICES[device as u32 as usize];
         *value = match attribute {
