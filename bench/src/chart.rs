@@ -6,6 +6,8 @@ use plotters::prelude::*;
 
 use crate::Failure;
 
+const BAR_COLOUR: RGBColor = RGBColor(0x2f, 0x6f, 0xb0);
+
 /// Writes an SVG with a bar for each width and its ratio.
 pub fn draw(path: &Path, device: &str, ratios: &[(usize, f64)]) -> Result<(), Failure> {
     let highest =
@@ -31,7 +33,10 @@ pub fn draw(path: &Path, device: &str, ratios: &[(usize, f64)]) -> Result<(), Fa
         .x_label_formatter(&width_of)
         .draw()?;
     chart.draw_series(
-        Histogram::vertical(&chart).style(GREEN.filled()).margin(12).data(ratios.iter().map(|bar| bar.1).enumerate()),
+        Histogram::vertical(&chart)
+            .style(BAR_COLOUR.filled())
+            .margin(12)
+            .data(ratios.iter().map(|bar| bar.1).enumerate()),
     )?;
     Ok(area.present()?)
 }

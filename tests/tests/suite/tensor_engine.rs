@@ -97,6 +97,13 @@ fn auto_weighs_the_heaviest_work() {
 }
 
 #[test]
+fn auto_avoids_pairs_of_lanes_only_for_wide_products() {
+    let few = LoadOptions::new().batch_size(16_000);
+    let kernels = [power::<Uint<256>>::precompile, power::<Uint<768>>::precompile];
+    assert_eq!(kernels.map(|compile| compile("sm_90", few).unwrap().lanes), [2, 4]);
+}
+
+#[test]
 fn auto_takes_them_only_where_they_exist_and_fit() {
     let choice = |architecture, options| {
         power::<Narrow>::precompile(architecture, options).map(|info| (info.lanes, info.tensor_cores)).unwrap()
