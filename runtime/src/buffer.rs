@@ -9,7 +9,7 @@ use cudarc::driver::CudaSlice;
 
 use crate::cuda::{DeviceMemory, Queue};
 use crate::host_memory::{decode_fresh, filled_vec, reserved_vec};
-use crate::types::{decode_all, encode_all};
+use crate::types::encode_all;
 use crate::{Device, Element, Error, Refused};
 
 pub(crate) enum Memory {
@@ -51,11 +51,15 @@ impl Storage {
         Ok(storage)
     }
 
-    /// `values` has this storage's length and element size.
-    pub fn read_into<T: Element>(&self, values: &mut [T]) -> Result<(), Error> {
+    /// This storage holds as many elements of type `T` as there are `places`, which `decode` fills from their bytes.
+    pub fn read_into<T: Element, P: Send>(
+        &self,
+        places: &mut [P],
+        decode: fn(&mut [P], &[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         match &self.memory {
-            Memory::Host(bytes) => decode_all(values, bytes),
-            Memory::Cuda(memory, queue) => queue.download::<T, _>(memory, values, decode_all),
+            Memory::Host(bytes) => decode(places, bytes),
+            Memory::Cuda(memory, queue) => queue.download::<T, P>(memory, places, decode),
         }
     }
 
@@ -95,11 +99,7 @@ impl<T: Element> Buffer<T> {
     /// Waits for the device's queued launches, and copies the elements to the host.
     pub fn to_vec(&self) -> Result<Vec<T>, Error> {
         let mut values = reserved_vec(self.len())?;
-        let places = &mut values.spare_capacity_mut()[..self.len()];
-        match &self.storage.memory {
-            Memory::Host(bytes) => decode_fresh(places, bytes),
-            Memory::Cuda(memory, queue) => queue.download::<T, _>(memory, places, decode_fresh),
-        }?;
+        self.storage.read_into::<T, _>(&mut values.spare_capacity_mut()[..self.len()], decode_fresh)?;
         // SAFETY: without an error, `decode_fresh` has given every place a value.
         unsafe { values.set_len(self.len()) };
         Ok(values)

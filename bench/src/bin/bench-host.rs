@@ -54,7 +54,7 @@ fn copies(device: &Device, bytes: usize) -> Result<(), Failure> {
     Ok(())
 }
 
-fn launches(device: &Device, stream: &CudaStream, bytes: usize) -> Result<(), Failure> {
+fn launches(device: &Device, stream: &CudaStream) -> Result<(), Failure> {
     let empty = stream.context().load_module(Ptx::from_src(EMPTY_KERNEL))?.load_function("empty")?;
     let shape = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (128, 1, 1), shared_mem_bytes: 0 };
     let bare = median_seconds(CALL_SPAN, || {
@@ -64,9 +64,6 @@ fn launches(device: &Device, stream: &CudaStream, bytes: usize) -> Result<(), Fa
     let (kernel, input, mut output) = (increment::load(device)?, device.zeros(1)?, device.zeros(1)?);
     let ours = median_seconds(CALL_SPAN, || kernel.run_into(&input, &mut output))?;
     println!("run_into: {:.1} us, {:.2} times a bare launch and wait", ours * 1e6, ours / bare);
-    let batch = device.zeros(bytes / size_of::<U256>())?;
-    let allocating = median_seconds(CALL_SPAN, || kernel.run(&batch).map(drop))?;
-    println!("run on a buffer of {} MiB: {:.1} us", (batch.len() * size_of::<U256>()) >> 20, allocating * 1e6);
     Ok(())
 }
 
@@ -125,7 +122,7 @@ fn run(options: &Options) -> Result<(), Failure> {
     let stream = device.stream().ok_or("this benchmark needs a GPU")?;
     println!("device: {device}");
     copies(&device, (options.mebibytes as usize) << 20)?;
-    launches(&device, stream, (options.mebibytes.min(32) as usize) << 20)?;
+    launches(&device, stream)?;
     warm_loads(&device, stream)?;
     soak(&device, stream.context(), Duration::from_secs(options.soak_seconds.into()))
 }

@@ -22,7 +22,8 @@ impl Emitter<'_> {
         lines.push("tensor_engine::start();".to_owned());
         lines.push("Instance instance(launch.first + position);".to_owned());
 
-        let own = |pointer: &str, ty: &Type| format!("element(Table<{}, LANES>{{{pointer}}}, position)", self.ty(ty));
+        let batch = |pointer: &str, ty: &Type| format!("Table<{}, LANES>{{{pointer}}}", self.ty(ty));
+        let own = |pointer: &str, ty: &Type| format!("element({}, position)", batch(pointer, ty));
         let mut signature: Vec<String> = vec!["Launch launch".to_owned()];
         let mut arguments: Vec<String> = vec!["instance".to_owned()];
         let mut updates: Vec<String> = Vec::new();
@@ -65,11 +66,14 @@ impl Emitter<'_> {
             signature.push(format!("char* __restrict__ out{index}"));
             let value =
                 if let Type::Tuple(_) = kernel.result { format!("part<{index}>(result)") } else { "result".to_owned() };
-            let table = format!("Table<{}, LANES>{{out{index}}}", self.ty(output));
+            let pointer = format!("out{index}");
             lines.push(if stages {
-                format!("write_result<LIMBFUSE_BLOCK_SIZE>({table}, position, {value}, whole_warp);")
+                format!(
+                    "write_result<LIMBFUSE_BLOCK_SIZE>({}, position, {value}, whole_warp);",
+                    batch(&pointer, output)
+                )
             } else {
-                format!("write(element({table}, position), {value});")
+                format!("write({}, {value});", own(&pointer, output))
             });
         }
         if catches && !updates.is_empty() {

@@ -2,6 +2,7 @@
 
 use crate::buffer::Storage;
 use crate::host_memory::filled_vec;
+use crate::types::decode_all;
 use crate::{Buffer, Device, Element, Error};
 
 /// How the instances use an argument.
@@ -52,7 +53,7 @@ impl<T: Element> HostSlice for &mut [T] {
         Storage::holding(device, self)
     }
     fn write_back(&mut self, storage: &Storage) -> Result<(), Error> {
-        storage.read_into(self)
+        storage.read_into::<T, _>(self, decode_all)
     }
     fn pieces(&mut self, len: usize) -> Box<dyn Iterator<Item = Box<dyn HostSlice + '_>> + Send + '_> {
         Box::new(self.chunks_mut(len).map(|piece| Box::new(piece) as Box<dyn HostSlice>))
