@@ -1,8 +1,9 @@
 //! What a failure does under each policy that leaves the process alive.
 
-use limbfuse::{ArithError, Error, Uint, bigint_kernel};
+use limbfuse::{ArithError, Auto, Error, LoadOptions, OnErrorNone, Uint, Unsigned, bigint_kernel};
 use limbfuse_tests::conformance::kernels;
 use limbfuse_tests::gpu;
+use limbfuse_tests::inputs::{ones, uint};
 
 use crate::{assert_outputs, on_each_device};
 
@@ -92,26 +93,35 @@ fn a_reported_payload_belongs_to_the_lowest_instance() {
     });
 }
 
+/// Runs each opcode on every triple of 0, 1, 2 and `MAX`.
+fn assert_every_operation_ends<U: Unsigned>(lanes: u32) {
+    let [zero, one, two, max] = [0u32.into(), 1u32.into(), 2u32.into(), ones(U::BITS)].map(|edge| uint::<U>(&edge));
+    let pick = |shift: usize| (0..8 * 64).map(|index| [zero, one, two, max][index >> shift & 3]).collect::<Vec<U>>();
+    // Exponents keep their top 10 bits.
+    let dropped = u64::from(U::BITS - 10);
+    let (opcodes, a, b, c, k): (Vec<u32>, _, _, _, _) =
+        ((0..8 * 64).map(|index| index / 64).collect(), pick(0), pick(2), pick(4), [dropped; 8 * 64]);
+    macro_rules! answers {
+        ($kernel:ident) => {{
+            let kernel = kernels::$kernel::<U>::load_with(&gpu(), LoadOptions::new().lanes(lanes)).unwrap();
+            kernel.run(&opcodes, &a, &b, &c, &k).unwrap().to_vec().unwrap()
+        }};
+    }
+    let (multiplied, divided, raised) = (answers!(products), answers!(divisions), answers!(powers));
+    // These opcodes have no `Result`, so nothing may report.
+    assert!(multiplied[..7 * 64].iter().chain(&divided[..2 * 64]).chain(&raised[..3 * 64]).all(Result::is_ok));
+    assert_eq!(divided[3 + 2 * 16], Ok((uint(&ones(U::BITS - 1)), one, 0)));
+    // Both inverses end, and so does the gcd after them: here that of 2 and 2.
+    assert_eq!(answers!(inverses)[2 * 64 + 2 + 2 * 16], Ok((two, zero, dropped)));
+}
+
 #[test]
 fn every_operation_ends_on_bad_input_without_checks() {
-    type U = Uint<160, limbfuse::Auto, limbfuse::OnErrorNone>;
-    let edges = [U::ZERO, U::ONE, U::from(2), U::MAX];
-    let pick = |shift: usize| (0..8 * 64).map(|index| edges[index >> shift & 3]).collect::<Vec<U>>();
-    let (opcodes, a, b, c, k): (Vec<u32>, _, _, _, _) =
-        ((0..8 * 64).map(|index| index / 64).collect(), pick(0), pick(2), pick(4), [150; 8 * 64]);
-    for lanes in [1, 4] {
-        let options = limbfuse::LoadOptions::new().lanes(lanes);
-        macro_rules! answers {
-            ($kernel:ident) => {{
-                let kernel = kernels::$kernel::<U>::load_with(&gpu(), options).unwrap();
-                kernel.run(&opcodes, &a, &b, &c, &k).unwrap().to_vec().unwrap()
-            }};
-        }
-        let (divided, raised) = (answers!(divisions), answers!(powers));
-        // Opcode 0 has no `Result` in either kernel, so nothing may report.
-        assert!(divided[..64].iter().chain(&raised[..64]).all(Result::is_ok));
-        assert_eq!(divided[3 + 2 * 16], Ok((U::from_limbs([!0, !0, !0, !0, !0 >> 1]), U::ONE, 0)));
-        // Both inverses end, and so does the gcd after them: here that of 2 and 2.
-        assert_eq!(answers!(inverses)[2 * 64 + 2 + 2 * 16], Ok((2.into(), U::ZERO, 150)));
-    }
+    assert_every_operation_ends::<Uint<160, Auto, OnErrorNone>>(1);
+    assert_every_operation_ends::<Uint<160, Auto, OnErrorNone>>(4);
+}
+
+#[test]
+fn the_tensor_engine_ends_on_bad_input_without_checks() {
+    assert_every_operation_ends::<Uint<1056, Auto, OnErrorNone>>(32);
 }
