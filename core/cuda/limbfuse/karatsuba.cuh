@@ -7,14 +7,14 @@ namespace limbfuse::detail::karatsuba {
 // Below 12 limbs it gains nothing, and a second level costs registers.
 template <int N, int T> constexpr bool SERVES = T == 1 && N % 2 == 0 && N >= 12;
 
-template <int H> LIMBFUSE_INLINE Double<H, 1> halves(const Num<2 * H, 1>& x) {
+template <int H> LIMBFUSE_INLINE Double<H, 1> split(const Num<2 * H, 1>& x) {
   Double<H, 1> r;
 #pragma unroll
   for (int k = 0; k < H; k++) r.lo.w[k] = x.w[k], r.hi.w[k] = x.w[H + k];
   return r;
 }
 
-template <int H> LIMBFUSE_INLINE Num<2 * H, 1> joined(const Double<H, 1>& x) {
+template <int H> LIMBFUSE_INLINE Num<2 * H, 1> concatenated(const Double<H, 1>& x) {
   Num<2 * H, 1> r;
 #pragma unroll
   for (int k = 0; k < H; k++) r.w[k] = x.lo.w[k], r.w[H + k] = x.hi.w[k];
@@ -24,7 +24,7 @@ template <int H> LIMBFUSE_INLINE Num<2 * H, 1> joined(const Double<H, 1>& x) {
 template <int N> LIMBFUSE_INLINE Double<N, 1> wide(const Num<N, 1>& left, const Num<N, 1>& right) {
   constexpr int H = N / 2;
   constexpr auto TWO = integer_engine::Factors::Two;
-  const Double<H, 1> a = halves<H>(left), b = halves<H>(right);
+  const Double<H, 1> a = split<H>(left), b = split<H>(right);
   Num<H, 1> a_sum = a.lo, b_sum = b.lo;
   const u32 a_carry = add_to(a_sum, a.hi), b_carry = add_to(b_sum, b.hi);
   Double<H, 1> of_sums = integer_engine::wide<TWO>(a_sum, b_sum);
@@ -32,8 +32,8 @@ template <int N> LIMBFUSE_INLINE Double<N, 1> wide(const Num<N, 1>& left, const 
   above_middle += add_to(of_sums.hi, choose(a_carry, b_sum, {}));
   above_middle += add_to(of_sums.hi, choose(b_carry, a_sum, {}));
 
-  Num<N, 1> middle = joined(of_sums);
-  Double<N, 1> r = {joined(integer_engine::wide<TWO>(a.lo, b.lo)), joined(integer_engine::wide<TWO>(a.hi, b.hi))};
+  Num<N, 1> middle = concatenated(of_sums);
+  Double<N, 1> r = {concatenated(integer_engine::wide<TWO>(a.lo, b.lo)), concatenated(integer_engine::wide<TWO>(a.hi, b.hi))};
   above_middle -= subtract_from(middle, r.lo);
   above_middle -= subtract_from(middle, r.hi);
 #pragma unroll
