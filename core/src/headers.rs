@@ -34,4 +34,5 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "limbfuse/tensor_operands.cuh",
     "limbfuse/tensor_scratch.cuh",
     "limbfuse/uint.cuh",
+    "limbfuse/unrolled.cuh",
 ];

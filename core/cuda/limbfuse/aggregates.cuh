@@ -1,6 +1,6 @@
 // Tuples and arrays, and their layout in memory, which is that of C and of `#[repr(C)]`.
 #pragma once
-#include "limbfuse/ptx.cuh"
+#include "limbfuse/unrolled.cuh"
 
 namespace limbfuse {
 namespace detail {
@@ -32,12 +32,6 @@ template <class... Ts> __device__ constexpr u64 part_offset(int index) {
   for (int k = 0; k < index; k++) offset = round_up(offset + sizes[k], alignments[k + 1]);
   return offset;
 }
-
-template <int... I> struct Indices {};
-template <int COUNT, int... I> struct CountTo : CountTo<COUNT - 1, COUNT - 1, I...> {};
-template <int... I> struct CountTo<0, I...> {
-  using Type = Indices<I...>;
-};
 
 template <int I, class T> struct Part {
   T value;

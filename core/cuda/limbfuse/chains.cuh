@@ -1,14 +1,13 @@
 // Carry chains over the words that one thread holds.
 #pragma once
-#include "limbfuse/ptx.cuh"
+#include "limbfuse/unrolled.cuh"
 
 namespace limbfuse::detail {
 
 // r += a. Returns the carry.
 template <int L> LIMBFUSE_INLINE u32 chain_add(u32 (&r)[L], const u32 (&a)[L]) {
   u32 carry = 0;
-#pragma unroll
-  for (int k = 0; k < L; k++) k ? ptx::add_next(r[k], a[k]) : ptx::add_first(r[k], a[k]);
+  unrolled<L>([&](int k) { k ? ptx::add_next(r[k], a[k]) : ptx::add_first(r[k], a[k]); });
   ptx::add_last(carry, 0);
   return carry;
 }
@@ -21,16 +20,14 @@ template <int L> LIMBFUSE_INLINE u32 chain_add_word(u32 (&r)[L], u32 word) {
 // r -= a. Returns the borrow, 0 or 1.
 template <int L> LIMBFUSE_INLINE u32 chain_sub(u32 (&r)[L], const u32 (&a)[L]) {
   u32 borrow = 0;
-#pragma unroll
-  for (int k = 0; k < L; k++) k ? ptx::sub_next(r[k], a[k]) : ptx::sub_first(r[k], a[k]);
+  unrolled<L>([&](int k) { k ? ptx::sub_next(r[k], a[k]) : ptx::sub_first(r[k], a[k]); });
   ptx::sub_last(borrow, 0);
   return borrow & 1;
 }
 
 template <int L> LIMBFUSE_INLINE bool all_words_are(const u32 (&a)[L], u32 word) {
   u32 differences = 0;
-#pragma unroll
-  for (int k = 0; k < L; k++) differences |= a[k] ^ word;
+  unrolled<L>([&](int k) { differences |= a[k] ^ word; });
   return differences == 0;
 }
 

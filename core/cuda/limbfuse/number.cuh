@@ -21,8 +21,7 @@ template <int N, int T> struct Double {
 
 template <int N, int T> LIMBFUSE_INLINE Full<N, T> full(const Num<N, T>& x) {
   Full<N, T> r;
-#pragma unroll
-  for (int k = 0; k < x.L; k++) r.w[k] = x.w[k];
+  unrolled<Num<N, T>::L>([&](int k) { r.w[k] = x.w[k]; });
   return r;
 }
 
@@ -30,30 +29,26 @@ template <int N, int T> LIMBFUSE_INLINE Full<N, T> full(const Num<N, T>& x) {
 template <int N, int C, int T> LIMBFUSE_INLINE Num<N, T> trim(const Num<C, T>& x) {
   Num<N, T> r;
   static_assert(r.L == Num<C, T>::L);
-#pragma unroll
-  for (int k = 0; k < r.L; k++) r.w[k] = r.PADDING == 0 || Group<T>::lane() * r.L + k < N ? x.w[k] : 0;
+  unrolled<Num<N, T>::L>([&](int k) { r.w[k] = r.PADDING == 0 || Group<T>::lane() * r.L + k < N ? x.w[k] : 0; });
   return r;
 }
 
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> choose(bool first, const Num<N, T>& a, const Num<N, T>& b) {
   Num<N, T> r;
-#pragma unroll
-  for (int k = 0; k < r.L; k++) r.w[k] = first ? a.w[k] : b.w[k];
+  unrolled<Num<N, T>::L>([&](int k) { r.w[k] = first ? a.w[k] : b.w[k]; });
   return r;
 }
 
 // Limb `index`, or 0 past the top. A scan keeps the number in registers.
 template <int N, int T> LIMBFUSE_INLINE u32 word_at(const Num<N, T>& x, u32 index) {
   u32 word = 0;
-#pragma unroll
-  for (int k = 0; k < x.L; k++) word |= index % x.L == k ? x.w[k] : 0;
+  unrolled<Num<N, T>::L>([&](int k) { word |= index % x.L == k ? x.w[k] : 0; });
   word = Group<T>::from(word, index / x.L);
   return index < N ? word : 0;
 }
 
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> with_word(Num<N, T> x, u32 index, u32 word) {
-#pragma unroll
-  for (int k = 0; k < x.L; k++) x.w[k] = index < N && Group<T>::lane() * x.L + k == index ? word : x.w[k];
+  unrolled<Num<N, T>::L>([&](int k) { x.w[k] = index < N && Group<T>::lane() * x.L + k == index ? word : x.w[k]; });
   return x;
 }
 
@@ -66,8 +61,7 @@ template <int N, int T> LIMBFUSE_INLINE bool is_odd(const Num<N, T>& x) { return
 
 // Applies a function of two words to every limb.
 template <int N, int T, class F> LIMBFUSE_INLINE Num<N, T> limbwise(Num<N, T> a, const Num<N, T>& b, F function) {
-#pragma unroll
-  for (int k = 0; k < a.L; k++) a.w[k] = function(a.w[k], b.w[k]);
+  unrolled<Num<N, T>::L>([&](int k) { a.w[k] = function(a.w[k], b.w[k]); });
   return a;
 }
 
