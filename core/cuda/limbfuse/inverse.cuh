@@ -106,6 +106,11 @@ LIMBFUSE_INLINE Inversion<N, T> odd_inverse(const Num<N, T>& a, const Num<N, T>&
   return {trim<N>(x.low), trim<N>(magnitude(f)), trim<N>(modulus)};
 }
 
+// a * b / d, for a quotient that fits. With many limbs on several lanes, it compiles sooner out of line.
+template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_product(const Num<C, T>& a, const Num<C, T>& b, const Num<C, T>& d) {
+  return inline_if<(T == 1 || C <= 16 * T)>([=] { return divide_full(product(a, b), d); });
+}
+
 // Any m but 0. Where there is no inverse, `gcd` is m if m divides a, and else some other value than 1.
 template <int N, int T> LIMBFUSE_INLINE Inversion<N, T> inverse(const Num<N, T>& a, const Num<N, T>& m) {
   const Num<N, T> one = small<N, T>(1);
@@ -116,8 +121,8 @@ template <int N, int T> LIMBFUSE_INLINE Inversion<N, T> inverse(const Num<N, T>&
   if (odd_m) return found;
   const Num<N, T> a_again = found.modulus - small<N, T>(!odd_a);
   if (a_again == one) return {one, one};
-  const auto division = divide(product(choose(odd_a, m, a_again), choose(odd_a, found.value, one)), choose(odd_a, a_again, m));
-  if (odd_a) return {m - division.quotient, found.gcd};
+  const auto division = divide_product(full(choose(odd_a, m, a_again)), full(choose(odd_a, found.value, one)), full(choose(odd_a, a_again, m)));
+  if (odd_a) return {m - trim<N>(division.quotient), found.gcd};
   return {{}, choose(is_zero(division.remainder), m, {})};
 }
 

@@ -41,6 +41,22 @@ LIMBFUSE_INLINE void add_tiles(Columns* columns, const Left& a, const Plain<P, H
   Warp::sync();
 }
 
+// Sets `columns`, which are zero, to a * b. Many tiles are slow to compile, so equal parts of a share one copy of the code.
+template <int P, int WORDS, class Left> LIMBFUSE_INLINE void set_whole_product(Columns (&columns)[2 * P], const Left& a, const Plain<P>& b) {
+  if constexpr (P <= 12) add_tiles<0, 2 * P, WORDS, WORDS>(columns, a, b);
+  else {
+    // By Horner's rule, from the steps above the last part. A tile is 4 steps.
+    constexpr int PARTS = 4, PART_TILES = P / PARTS, BELOW = PARTS * PART_TILES;
+    add_tiles<0, 2 * P - BELOW, WORDS - 32 * BELOW, WORDS>(columns, LaterWindows<Left>{a, 4 * BELOW}, b);
+#pragma unroll 1
+    for (int tile = BELOW - PART_TILES; tile >= 0; tile -= PART_TILES) {
+#pragma unroll
+      for (int p = 2 * P - 1; p >= 0; p--) columns[p] = p >= PART_TILES ? columns[p - PART_TILES] : Columns{};
+      add_tiles<0, P + PART_TILES, 32 * PART_TILES - 8, WORDS>(columns, LaterWindows<Left>{a, 4 * tile}, b);
+    }
+  }
+}
+
 // Striped words, and what each has yet to pass to the next. A second round needs a word of nearly all ones.
 template <int P> struct Carrying {
   Tiles<P> words = {}, carries = {};
@@ -159,7 +175,7 @@ LIMBFUSE_INLINE Tiles<P> montgomery(const Tiles<P>& a, const Tiles<P>& b, const 
   Scratch<P>& own = scratch<P>();
   Columns columns[2 * P] = {};
   own.left.store(a, Order{}), own.right.store(b, Order{});
-  add_tiles<0, 2 * P, WORDS, WORDS>(columns, own.left, own.right);
+  set_whole_product<P, WORDS>(columns, own.left, own.right);
   const Carrying<P> low = resolved(word_sums<P, 0>(columns), 0);
   const u32 top_of_low = __funnelshift_l(low.words.w[P - 1], low.carry_out, 8);
   Tiles<P> q;

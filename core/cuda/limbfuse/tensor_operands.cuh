@@ -140,6 +140,14 @@ template <int P> struct HeldToeplitz {
   LIMBFUSE_INLINE Window window(int step) const { return held[step]; }
 };
 
+// The windows of a stored operand from step `first` on.
+template <class Stored> struct LaterWindows {
+  const Stored& whole;
+  int first;
+
+  LIMBFUSE_INLINE Window window(int step) const { return whole.window(first + step); }
+};
+
 // The words, and on other banks a copy that is moved by two bytes. Zeros surround both.
 template <int P, Half HALF = Half::Low> struct alignas(16) Plain {
   static constexpr int FRONT = 32, COPY = 32 * P + 48, LOWERED = HALF == Half::High;

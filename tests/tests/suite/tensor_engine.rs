@@ -1,6 +1,6 @@
 //! When the tensor cores are used, and the state that their engine keeps between operations.
 
-use limbfuse::{BigUint, Device, LoadOptions, MontgomeryModulus, Uint, bigint_kernel};
+use limbfuse::{BigUint, Device, LoadOptions, MontgomeryModulus, Uint, Unsigned, bigint_kernel};
 use limbfuse_tests::gpu;
 use limbfuse_tests::inputs::{ones, uint, values};
 
@@ -73,6 +73,22 @@ fn the_widest_factors_keep_their_largest_column_sums() {
     // The second modulus is not one, and only has to let the kernel end.
     let found = kernel.run(&[uint(&(&m - 2u32)); 2], &moduli).unwrap().to_vec().unwrap();
     assert_eq!((found[0], kernel.info().tensor_cores), (uint(&(m - 8u32)), true));
+}
+
+fn assert_cubes<U: Unsigned>() {
+    let x = [values::<U>(5, 5), vec![uint(&(ones(U::BITS) - 1u32))]].concat();
+    let m: Vec<BigUint> =
+        values::<U>(6, 5).into_iter().map(Into::into).chain([ones(U::BITS)]).map(|m| m | ones(1)).collect();
+    let moduli: Vec<_> = m.iter().map(|m| MontgomeryModulus::new(uint(m)).unwrap()).collect();
+    let expected: Vec<U> = x.iter().zip(&m).map(|(&x, m)| uint(&(Into::<BigUint>::into(x).pow(3) % m))).collect();
+    assert_eq!(power::<U>::load(&gpu()).unwrap().run(&x, &moduli).unwrap().to_vec().unwrap(), expected);
+}
+
+#[test]
+fn products_in_parts_cover_odd_tiles_and_padding() {
+    assert_cubes::<Uint<12320>>();
+    assert_cubes::<Uint<15360>>();
+    assert_cubes::<Uint<15392>>();
 }
 
 #[test]
