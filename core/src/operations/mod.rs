@@ -1,7 +1,9 @@
 //! The table of operations, which drives the checker, both emitters and the manual's test.
 
+mod op;
 mod table;
 
+pub use op::Op;
 pub use table::OPERATIONS;
 
 /// How an operation is written.
@@ -12,14 +14,14 @@ pub enum Form {
     /// `a.name(..)`.
     Method,
     /// `Owner::name(..)`.
-    Associated(Shape),
+    Associated(Sort),
     /// `Owner::NAME`.
-    Constant(Shape),
+    Constant(Sort),
 }
 
 /// A type in a signature. `U` and `F` stand for one type throughout it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shape {
+pub enum Sort {
     /// The descriptor.
     U,
     /// A descriptor with `U`'s mode and policy, and at most its width.
@@ -49,7 +51,7 @@ pub enum Shape {
     /// `i32`.
     I32,
     /// A tuple of two.
-    Pair(&'static Shape, &'static Shape),
+    Pair(&'static Sort, &'static Sort),
 }
 
 /// How an operation reports a failure.
@@ -112,16 +114,16 @@ pub enum WidthRule {
 /// One row of the table.
 #[derive(Debug)]
 pub struct Operation {
+    /// What it computes.
+    pub op: Op,
     /// As a user writes it.
     pub name: &'static str,
     /// How it is written.
     pub form: Form,
     /// The operands, receiver first.
-    pub parameters: &'static [Shape],
+    pub parameters: &'static [Sort],
     /// The value, without any `Result` around it.
-    pub result: Shape,
-    /// The function of the CPU back end.
-    pub host: &'static str,
+    pub result: Sort,
     /// The function of the device library.
     pub device: &'static str,
     /// How it fails.
@@ -140,8 +142,8 @@ impl Operation {
         matches!(self.widths, WidthRule::Widens | WidthRule::Truncates | WidthRule::Halves)
     }
 
-    /// The shape that the operation is called on.
-    pub fn owner(&self) -> Shape {
+    /// The sort that the operation is called on.
+    pub fn owner(&self) -> Sort {
         match self.form {
             Form::Associated(owner) | Form::Constant(owner) => owner,
             Form::Operator | Form::Method => self.parameters[0],

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use limbfuse_core::operations::Op;
 use num_bigint::BigInt;
 use num_traits::{One, Signed, ToPrimitive, Zero};
 use syn::Expr;
@@ -127,10 +128,10 @@ impl Evaluator<'_, '_> {
                 let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
                 binary(*op, a, if is_shift { b % ty.integer()?.bits() } else { b })?
             }
-            Value::Operation { row, operands, .. } if ["wide", "from_raw"].contains(&row.host) => {
+            Value::Operation { row, operands, .. } if matches!(row.op, Op::Wide | Op::FromRaw) => {
                 return self.parts(operands);
             }
-            Value::Operation { row, subject, operands, .. } => self.operation(row.host, subject, operands)?,
+            Value::Operation { row, subject, operands, .. } => self.operation(row.op, subject, operands)?,
             _ => return None,
         };
         let (lowest, count) = self.range(ty)?;
@@ -138,34 +139,34 @@ impl Evaluator<'_, '_> {
         Some(Known::Number(if offset.is_negative() { offset + count } else { offset } + lowest))
     }
 
-    fn operation(&self, name: &str, subject: &Type, operands: &[LocalId]) -> Option<BigInt> {
+    fn operation(&self, op: Op, subject: &Type, operands: &[LocalId]) -> Option<BigInt> {
         let operand = |position: usize| self.number(*operands.get(position)?);
-        let op = match name.trim_start_matches("field_").trim_end_matches("_scalar") {
-            "zero" => return Some(BigInt::ZERO),
-            "one" => return Some(BigInt::one()),
-            "max_value" => return Some(-BigInt::one()),
-            "width" => return Some((self.range(subject)?.1.bits() - 1).into()),
-            "modulus" if subject.is_field() => return Some(self.range(subject)?.1),
-            "from" | "new" | "value" | "resize" => return operand(0),
-            "neg" | "wrapping_neg" => return Some(-operand(0)?),
-            "bit_not" => return Some(!operand(0)?),
-            "from_limbs" => {
+        let op: BinaryOp = match op {
+            Op::Zero | Op::FieldZero => return Some(BigInt::ZERO),
+            Op::One | Op::FieldOne => return Some(BigInt::one()),
+            Op::MaxValue => return Some(-BigInt::one()),
+            Op::Width => return Some((self.range(subject)?.1.bits() - 1).into()),
+            Op::FieldModulus => return Some(self.range(subject)?.1),
+            Op::From | Op::FieldFrom | Op::FieldNew | Op::FieldValue | Op::Resize => return operand(0),
+            Op::FieldNeg | Op::WrappingNeg => return Some(-operand(0)?),
+            Op::BitNot => return Some(!operand(0)?),
+            Op::FromLimbs => {
                 let Known::Parts(limbs) = self.values.get(&operands[0])? else { return None };
                 let append = |high: BigInt, limb: &Known| {
                     if let Known::Number(limb) = limb { Some(high << 32 | limb) } else { None }
                 };
                 return limbs.iter().rev().try_fold(BigInt::ZERO, append);
             }
-            "add" => BinaryOp::Add,
-            "sub" => BinaryOp::Sub,
-            "mul" | "mul_low" => BinaryOp::Mul,
-            "quotient" => BinaryOp::Div,
-            "modulo" => BinaryOp::Rem,
-            "shift_left" => BinaryOp::Shl,
-            "shift_right" => BinaryOp::Shr,
-            "bit_and" => BinaryOp::And,
-            "bit_or" => BinaryOp::Or,
-            "bit_xor" => BinaryOp::Xor,
+            Op::Add | Op::AddScalar | Op::FieldAdd => BinaryOp::Add,
+            Op::Sub | Op::SubScalar | Op::FieldSub => BinaryOp::Sub,
+            Op::MulLow | Op::MulScalar | Op::FieldMul => BinaryOp::Mul,
+            Op::Quotient => BinaryOp::Div,
+            Op::Modulo => BinaryOp::Rem,
+            Op::ShiftLeft => BinaryOp::Shl,
+            Op::ShiftRight => BinaryOp::Shr,
+            Op::BitAnd => BinaryOp::And,
+            Op::BitOr => BinaryOp::Or,
+            Op::BitXor => BinaryOp::Xor,
             _ => return None,
         };
         binary(op, operand(0)?, operand(1)?)

@@ -154,7 +154,7 @@ impl Body<'_> {
             }
             Value::Operation { row, subject, operands, site, .. } => {
                 let (function, operands, site) =
-                    (format_ident!("{}", row.host), operands.iter().map(|&id| local(id)), *site as u32);
+                    (format_ident!("{}", row.op.host_function()), operands.iter().map(|&id| local(id)), *site as u32);
                 let named = matches!(row.form, Form::Constant(_)).then(|| emitter.ty(subject)).into_iter();
                 let call = code!(::limbfuse::__private::ops::#function #(::<#named>)* (#(#operands),*));
                 let uint = emitter.ty(&subject.uint().unwrap_or(Type::Error));

@@ -4,7 +4,7 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 
 use super::inference::Variable;
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::check::resolve::segments_of;
 use crate::ir::{LocalId, Place, Step, UnaryOp, Value};
 use crate::types::Type;
@@ -12,8 +12,12 @@ use crate::types::Type;
 impl Body<'_, '_> {
     pub fn tuple(&mut self, tuple: &syn::ExprTuple, hint: &Type) -> LocalId {
         let hints = if let Type::Tuple(parts) = self.resolved(hint) { parts } else { Vec::new() };
-        let parts: Vec<LocalId> =
-            tuple.elems.iter().enumerate().map(|(at, part)| self.value(part, hints.get(at).unwrap_or(ANY))).collect();
+        let parts: Vec<LocalId> = tuple
+            .elems
+            .iter()
+            .enumerate()
+            .map(|(at, part)| self.value(part, hints.get(at).unwrap_or(NO_HINT)))
+            .collect();
         self.define(
             Type::Tuple(parts.iter().map(|&part| self.ty(part)).collect()),
             Value::Aggregate(parts),
@@ -69,7 +73,7 @@ impl Body<'_, '_> {
 
     pub fn struct_literal(&mut self, literal: &syn::ExprStruct, hint: &Type) -> LocalId {
         let ty = self.named_struct(&literal.path);
-        if hint != ANY {
+        if hint != NO_HINT {
             self.unify(&ty, hint);
         }
         let members = self.members(&ty);
@@ -77,7 +81,7 @@ impl Body<'_, '_> {
         let mut is_misspelt = false;
         for field in &literal.fields {
             let found = self.find_member(&ty, &field.member);
-            let value = self.typed(&field.expr, found.as_ref().map_or(ANY, |(_, ty)| ty));
+            let value = self.typed(&field.expr, found.as_ref().map_or(NO_HINT, |(_, ty)| ty));
             is_misspelt |= found.is_none();
             if found.is_some_and(|(position, _)| given[position].replace(value).is_some()) {
                 self.error(&field.member, "this field is given twice");

@@ -7,7 +7,7 @@ use syn::{Expr, Ident};
 use super::inference::Variable;
 use super::literals::{integer_literal, unwrapped};
 use super::places::{Access, Target};
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::check::naming::{FROM_OUTSIDE, NO_OPTION};
 use crate::check::resolve::arguments_of;
 use crate::check::signatures::same_owner;
@@ -62,7 +62,7 @@ impl Body<'_, '_> {
                 return self.scalar_from(owner, arguments[0]);
             }
             (Some(owner), _) => {
-                if matches!(owner, Type::Wrapped(..)) && hint != ANY {
+                if matches!(owner, Type::Wrapped(..)) && hint != NO_HINT {
                     self.unify(&owner, hint);
                 }
                 return self.library_call(&owner, name, &generics, None, &arguments);
@@ -94,7 +94,7 @@ impl Body<'_, '_> {
     }
 
     fn scalar_from(&mut self, to: Type, argument: &Expr) -> LocalId {
-        let value = self.value(argument, ANY);
+        let value = self.value(argument, NO_HINT);
         match (self.ty(value), to.integer()) {
             (Type::Scalar(from), Some(wide)) if wide.holds(&from.lowest()) && wide.holds(&from.highest()) => {}
             _ => self.expect(value, &to, argument),
@@ -108,7 +108,7 @@ impl Body<'_, '_> {
         if members.iter().any(|(member, _)| matches!(member, syn::Member::Named(_))) {
             self.error(name, format!("`{name}` has named fields; write `{name} {{ .. }}`"));
         } else if !ty.is_excused() && self.takes(name, members.len(), arguments.len()) {
-            if hint != ANY {
+            if hint != NO_HINT {
                 self.unify(&ty, hint);
             }
             let parts =
@@ -128,7 +128,7 @@ impl Body<'_, '_> {
                 self.define(Type::Result(Box::new(inner)), Value::Unary(UnaryOp::Ok, value), span)
             }
             "Err" => {
-                let error = self.value(arguments[0], ANY);
+                let error = self.value(arguments[0], NO_HINT);
                 if self.is_scalar(&self.ty(error)) {
                     self.error(arguments[0], "an error is an `ArithError`; write `ArithError::User(code)`");
                 } else {
@@ -148,7 +148,7 @@ impl Body<'_, '_> {
     /// Both places are read before either is written, so two elements of one array may be swapped.
     fn swap_if(&mut self, name: &Ident, arguments: &[&Expr]) -> LocalId {
         let (condition, span) = (self.typed(arguments[0], &Type::BOOL), name.span());
-        let (a, b) = (self.mutable_argument(arguments[1], ANY), self.mutable_argument(arguments[2], ANY));
+        let (a, b) = (self.mutable_argument(arguments[1], NO_HINT), self.mutable_argument(arguments[2], NO_HINT));
         let (first, second) = (self.read(&a, arguments[1].span()), self.read(&b, arguments[2].span()));
         let ty = self.ty(first);
         self.expect(second, &ty, arguments[2]);
@@ -204,7 +204,7 @@ impl Body<'_, '_> {
         }
         let result = result.substituted(&generics);
         // A literal argument can take its type only from what the call is to give.
-        if hint != ANY && arguments.iter().all(|argument| integer_literal(argument).is_some()) {
+        if hint != NO_HINT && arguments.iter().all(|argument| integer_literal(argument).is_some()) {
             self.unify(&result, hint);
         }
         let mut pending = receiver

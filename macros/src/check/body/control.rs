@@ -7,7 +7,7 @@ use syn::{BinOp, Expr, Lifetime};
 
 use super::inference::Variable;
 use super::literals::unwrapped;
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::ir::{Label, LocalId, Statement, UnaryOp, Value};
 use crate::types::Type;
 
@@ -61,7 +61,7 @@ impl Body<'_, '_> {
     pub fn condition(&mut self, condition: &Expr, otherwise: Label) {
         match unwrapped(condition) {
             Expr::Let(test) => {
-                let value = self.value(&test.expr, ANY);
+                let value = self.value(&test.expr, NO_HINT);
                 let pattern = self.pattern(&test.pat, &self.ty(value));
                 self.test(&pattern, value, otherwise);
                 self.bind(&pattern, value, false);
@@ -215,7 +215,7 @@ impl Body<'_, '_> {
     }
 
     pub fn try_expression(&mut self, attempt: &syn::ExprTry) -> LocalId {
-        let (result, span) = (self.value(&attempt.expr, ANY), attempt.question_token.span);
+        let (result, span) = (self.value(&attempt.expr, NO_HINT), attempt.question_token.span);
         let value = match self.ty(result) {
             Type::Result(value) => *value,
             ty if ty.is_excused() => return result,

@@ -3,7 +3,7 @@
 use syn::Expr;
 use syn::spanned::Spanned;
 
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::ir::LocalId;
 use crate::types::Type;
 
@@ -58,7 +58,7 @@ impl Body<'_, '_> {
     /// The value of an expression that must have this type.
     pub fn typed(&mut self, expression: &Expr, ty: &Type) -> LocalId {
         let value = self.value(expression, ty);
-        if ty != ANY {
+        if ty != NO_HINT {
             self.expect(value, ty, expression);
         }
         value
@@ -82,7 +82,7 @@ impl Body<'_, '_> {
     pub fn check_anyway<'e>(&mut self, arguments: impl IntoIterator<Item = &'e Expr>) -> LocalId {
         for argument in arguments {
             if !matches!(argument, Expr::Closure(_) | Expr::Range(_) | Expr::Lit(_)) {
-                self.target(argument, ANY);
+                self.target(argument, NO_HINT);
             }
         }
         self.excused(Type::Error)

@@ -8,7 +8,7 @@ use syn::{Expr, Pat, RangeLimits};
 use super::control::{Breakable, Join, tail_of};
 use super::literals::unwrapped;
 use super::places::{Access, Target};
-use super::{ANY, Binding, Body};
+use super::{Binding, Body, NO_HINT};
 use crate::ir::{BinaryOp, Label, LocalId, Place, Statement, Step, UnaryOp, Value};
 use crate::types::Type;
 
@@ -218,7 +218,7 @@ impl Body<'_, '_> {
             self.error(range, "a range needs both ends here; for no end, write `loop`");
             return None;
         };
-        let first = self.value(start, ANY);
+        let first = self.value(start, NO_HINT);
         let limit = self.typed(end, &self.ty(first));
         if self.ty(limit).is_excused() || self.ty(first).is_excused() {
             return None;
@@ -248,7 +248,7 @@ impl Body<'_, '_> {
     }
 
     fn element_walk(&mut self, written: &Expr, mut is_mutable: bool, is_borrowed: bool) -> Option<Walk> {
-        let (mut whole, span) = (self.target(written, ANY), written.span());
+        let (mut whole, span) = (self.target(written, NO_HINT), written.span());
         let ty = self.target_type(&whole);
         if !matches!(ty, Type::Array(..) | Type::Slice(_)) {
             if !ty.is_excused() {

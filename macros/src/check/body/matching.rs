@@ -4,7 +4,7 @@ use proc_macro2::Span;
 use syn::{Expr, Pat};
 
 use super::patterns::Pattern;
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::ir::{BinaryOp, Label, LocalId, Place, Statement, Step, UnaryOp, Value};
 use crate::types::Type;
 
@@ -127,7 +127,7 @@ impl Body<'_, '_> {
                 body.test(&pattern, value, failed);
                 body.push(Statement::Break(matched));
             });
-            let result = body.value(otherwise, ANY);
+            let result = body.value(otherwise, NO_HINT);
             if body.is_reachable && !body.ty(result).is_excused() {
                 body.error(otherwise, "the `else` of a `let` must end in `return`, `break` or `continue`");
             }
@@ -136,7 +136,7 @@ impl Body<'_, '_> {
     }
 
     pub fn match_expression(&mut self, choice: &syn::ExprMatch, hint: &Type) -> LocalId {
-        let value = self.value(&choice.expr, ANY);
+        let value = self.value(&choice.expr, NO_HINT);
         let patterns: Vec<Pattern> = choice.arms.iter().map(|arm| self.pattern(&arm.pat, &self.ty(value))).collect();
         let unguarded: Vec<&Pattern> = patterns
             .iter()

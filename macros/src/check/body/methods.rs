@@ -5,7 +5,7 @@ use syn::{Expr, ExprMethodCall};
 
 use super::operations::Operand;
 use super::places::Target;
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::diagnostics::counted;
 use crate::ir::{BinaryOp, LocalId, Statement, UnaryOp, Value};
 use crate::types::Type;
@@ -21,7 +21,7 @@ const BIT_COUNTS: [&str; 3] = ["leading_zeros", "trailing_zeros", "count_ones"];
 
 impl Body<'_, '_> {
     pub fn method_call(&mut self, call: &ExprMethodCall, hint: &Type) -> LocalId {
-        let receiver = self.target(&call.receiver, ANY);
+        let receiver = self.target(&call.receiver, NO_HINT);
         let (ty, name) = (self.target_type(&receiver), &call.method);
         let arguments: Vec<&Expr> = call.args.iter().collect();
         let written_generics: Vec<_> = call.turbofish.iter().flat_map(|list| &list.args).collect();

@@ -35,7 +35,7 @@ use inference::Variable;
 use places::{Access, Target};
 
 /// No expectation of an expression's type.
-const ANY: &Type = &Type::Error;
+const NO_HINT: &Type = &Type::Error;
 
 struct Binding {
     name: Ident,

@@ -1,12 +1,12 @@
 //! Matches a use of an operation against the rows of the table.
 
-use limbfuse_core::operations::{Failure, Form, OPERATIONS, OTHER_SPELLINGS, Operation, Shape, WidthRule};
+use limbfuse_core::operations::{Failure, Form, OPERATIONS, OTHER_SPELLINGS, Op, Operation, Sort, WidthRule};
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::check::naming::{NARROW_FIRST, PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::{counted, suggestion};
 use crate::ir::{LocalId, Rule, Value};
@@ -20,14 +20,14 @@ pub struct Operand<'e> {
 
 type Rows = Vec<&'static Operation>;
 
-fn shape_of(ty: &Type) -> Option<Shape> {
+fn sort_of(ty: &Type) -> Option<Sort> {
     match ty {
-        Type::Wrapped(Wrapper::Wide, _) => Some(Shape::Wide),
-        Type::Wrapped(Wrapper::Mont, _) => Some(Shape::Mont),
-        Type::Wrapped(Wrapper::Barrett, _) => Some(Shape::Barrett),
-        Type::Wrapped(Wrapper::MontgomeryModulus, _) => Some(Shape::Modulus),
-        _ if ty.is_field() => Some(Shape::F),
-        _ => ty.is_uint().then_some(Shape::U),
+        Type::Wrapped(Wrapper::Wide, _) => Some(Sort::Wide),
+        Type::Wrapped(Wrapper::Mont, _) => Some(Sort::Mont),
+        Type::Wrapped(Wrapper::Barrett, _) => Some(Sort::Barrett),
+        Type::Wrapped(Wrapper::MontgomeryModulus, _) => Some(Sort::Modulus),
+        _ if ty.is_field() => Some(Sort::F),
+        _ => ty.is_uint().then_some(Sort::U),
     }
 }
 
@@ -36,21 +36,21 @@ fn subject_of(owner: &Type) -> Type {
     if owner.is_field() { owner.clone() } else { owner.uint().unwrap_or(Type::Error) }
 }
 
-/// `None` for a shape that the operands or the turbofish decide.
-fn type_of(shape: Shape, subject: &Type) -> Option<Type> {
+/// `None` for a sort that the operands or the turbofish decide.
+fn type_of(sort: Sort, subject: &Type) -> Option<Type> {
     let uint = subject.uint().unwrap_or_else(|| subject.clone());
-    Some(match (shape, &uint) {
-        (Shape::U, _) => uint,
-        (Shape::F, _) => subject.clone(),
-        (Shape::Wide, _) => uint.wrapped(Wrapper::Wide),
-        (Shape::Mont, _) => uint.wrapped(Wrapper::Mont),
-        (Shape::Barrett, _) => uint.wrapped(Wrapper::Barrett),
-        (Shape::Modulus, _) => uint.wrapped(Wrapper::MontgomeryModulus),
-        (Shape::Limbs, Type::Uint(descriptor)) => Type::Array(Box::new(Type::U32), (descriptor.bits / 32).into()),
-        (Shape::Bool, _) => Type::BOOL,
-        (Shape::U32, _) => Type::U32,
-        (Shape::U64, _) => Type::U64,
-        (Shape::I32, _) => Type::I32,
+    Some(match (sort, &uint) {
+        (Sort::U, _) => uint,
+        (Sort::F, _) => subject.clone(),
+        (Sort::Wide, _) => uint.wrapped(Wrapper::Wide),
+        (Sort::Mont, _) => uint.wrapped(Wrapper::Mont),
+        (Sort::Barrett, _) => uint.wrapped(Wrapper::Barrett),
+        (Sort::Modulus, _) => uint.wrapped(Wrapper::MontgomeryModulus),
+        (Sort::Limbs, Type::Uint(descriptor)) => Type::Array(Box::new(Type::U32), (descriptor.bits / 32).into()),
+        (Sort::Bool, _) => Type::BOOL,
+        (Sort::U32, _) => Type::U32,
+        (Sort::U64, _) => Type::U64,
+        (Sort::I32, _) => Type::I32,
         _ => return None,
     })
 }
@@ -58,14 +58,14 @@ fn type_of(shape: Shape, subject: &Type) -> Option<Type> {
 pub fn rows_for(owner: &Type, name: &str, is_form: impl Fn(Form) -> bool) -> Rows {
     OPERATIONS
         .iter()
-        .filter(|row| row.name == name && is_form(row.form) && Some(row.owner()) == shape_of(owner))
+        .filter(|row| row.name == name && is_form(row.form) && Some(row.owner()) == sort_of(owner))
         .collect()
 }
 
 impl Body<'_, '_> {
     /// An operation that the compiler itself needs, on operands that are known to fit it.
-    pub fn builtin(&mut self, function: &str, subject: &Type, operands: Vec<LocalId>, span: Span) -> LocalId {
-        match OPERATIONS.iter().find(|row| row.host == function) {
+    pub fn builtin(&mut self, op: Op, subject: &Type, operands: Vec<LocalId>, span: Span) -> LocalId {
+        match OPERATIONS.iter().find(|row| row.op == op) {
             Some(row) => self.apply(row, subject, None, operands, span),
             None => self.excused(Type::Error),
         }
@@ -81,13 +81,13 @@ impl Body<'_, '_> {
         if let Some(rows) = find(symbol).or_else(|| find(symbol.strip_suffix('=')?)) {
             return self.choose_row(&rows, &subject_of(&owner), None, operands, &token);
         }
-        let advice = match (shape_of(&owner), symbol.trim_end_matches('=')) {
+        let advice = match (sort_of(&owner), symbol.trim_end_matches('=')) {
             _ if owner.is_excused() => return self.excused(Type::Error),
-            (Some(Shape::U), "-") => "; write `.wrapping_neg()`",
-            (Some(Shape::Wide), _) => NARROW_FIRST,
-            (Some(Shape::Mont), "*") => "; write `a.mul_montgomery(b, &m)`",
-            (Some(Shape::Mont), "+" | "-") => "; write `a.add_mod(b, &m)` or `a.sub_mod(b, &m)`",
-            (Some(Shape::F), "/") => "; multiply by `b.inv()?`",
+            (Some(Sort::U), "-") => "; write `.wrapping_neg()`",
+            (Some(Sort::Wide), _) => NARROW_FIRST,
+            (Some(Sort::Mont), "*") => "; write `a.mul_montgomery(b, &m)`",
+            (Some(Sort::Mont), "+" | "-") => "; write `a.add_mod(b, &m)` or `a.sub_mod(b, &m)`",
+            (Some(Sort::F), "/") => "; multiply by `b.inv()?`",
             _ if matches!(owner, Type::Result(_)) => UNWRAP_FIRST,
             _ => "",
         };
@@ -137,9 +137,9 @@ impl Body<'_, '_> {
         let mut operands = Vec::from_iter(receiver);
         let wanted = first.parameters.len() - operands.len();
         if arguments.len() != wanted {
-            let describe = |shape: &Shape| {
-                type_of(*shape, &subject_of(owner))
-                    .map_or_else(|| format!("{shape:?}").to_lowercase(), |ty| self.name(&ty))
+            let describe = |sort: &Sort| {
+                type_of(*sort, &subject_of(owner))
+                    .map_or_else(|| format!("{sort:?}").to_lowercase(), |ty| self.name(&ty))
             };
             let list: Vec<String> = first.parameters[operands.len()..].iter().map(describe).collect();
             self.error(
@@ -149,10 +149,10 @@ impl Body<'_, '_> {
             return self.check_anyway(arguments.iter().copied());
         }
         for written in arguments {
-            let shape = first.parameters[operands.len()];
-            let hint = type_of(shape, &subject_of(&self.resolved(owner)))
-                .filter(|_| rows.iter().all(|row| row.parameters[operands.len()] == shape));
-            operands.push(Operand { local: self.value(written, hint.as_ref().unwrap_or(ANY)), written });
+            let sort = first.parameters[operands.len()];
+            let hint = type_of(sort, &subject_of(&self.resolved(owner)))
+                .filter(|_| rows.iter().all(|row| row.parameters[operands.len()] == sort));
+            operands.push(Operand { local: self.value(written, hint.as_ref().unwrap_or(NO_HINT)), written });
         }
         // `Wide::new(lo, hi)` and its like take their descriptor from an operand.
         if let Type::Unknown(id) = subject_of(&self.resolved(owner)) {
@@ -180,7 +180,7 @@ impl Body<'_, '_> {
 
     pub fn no_such_member(&mut self, owner: &Type, name: &Ident, kind: &str) -> LocalId {
         let name = &syn::ext::IdentExt::unraw(name);
-        let (written, shape) = (name.to_string(), shape_of(owner));
+        let (written, sort) = (name.to_string(), sort_of(owner));
         let elsewhere =
             OPERATIONS.iter().find(|row| row.name == written && row.form == Form::Method).map(Operation::owner);
         let declared = self
@@ -189,26 +189,26 @@ impl Body<'_, '_> {
             .functions
             .iter()
             .filter(|function| crate::check::signatures::same_owner(function.owner.as_ref(), Some(owner)));
-        let own = OPERATIONS.iter().filter(|row| Some(row.owner()) == shape).map(|row| row.name.to_owned());
+        let own = OPERATIONS.iter().filter(|row| Some(row.owner()) == sort).map(|row| row.name.to_owned());
         let nearest = suggestion(&written, own.chain(declared.map(|function| function.header.name.to_string())));
-        let advice = match (shape, elsewhere, OTHER_SPELLINGS.iter().find(|(other, _)| *other == written)) {
+        let advice = match (sort, elsewhere, OTHER_SPELLINGS.iter().find(|(other, _)| *other == written)) {
             _ if matches!(owner, Type::Result(_)) => UNWRAP_FIRST.to_owned(),
             (Some(own), Some(other), _) if kind != "method" && own == other => {
                 format!("; it is a method, so write `x.{name}(..)`")
             }
-            (Some(Shape::U | Shape::Wide), _, Some((_, ours))) => format!("; write {ours}"),
-            (Some(Shape::U), Some(Shape::Mont), _) => {
+            (Some(Sort::U | Sort::Wide), _, Some((_, ours))) => format!("; write {ours}"),
+            (Some(Sort::U), Some(Sort::Mont), _) => {
                 "; enter Montgomery form with `.to_montgomery(&m)` first".to_owned()
             }
-            (Some(Shape::U), Some(Shape::Wide), _) => {
+            (Some(Sort::U), Some(Sort::Wide), _) => {
                 "; it reduces a product, so write `(a * b)` or `Wide::new(lo, hi)` first".to_owned()
             }
-            (Some(Shape::Wide), Some(Shape::U), _) => NARROW_FIRST.to_owned(),
-            (Some(Shape::Mont), Some(Shape::U), _) if nearest.is_empty() => {
+            (Some(Sort::Wide), Some(Sort::U), _) => NARROW_FIRST.to_owned(),
+            (Some(Sort::Mont), Some(Sort::U), _) if nearest.is_empty() => {
                 "; use its `_montgomery` methods, or leave with `.from_montgomery(&m)`".to_owned()
             }
-            (Some(Shape::F), Some(Shape::U), _) if nearest.is_empty() => PLAIN_VALUE.to_owned(),
-            (None, Some(Shape::U), _) if self.is_scalar(owner) => {
+            (Some(Sort::F), Some(Sort::U), _) if nearest.is_empty() => PLAIN_VALUE.to_owned(),
+            (None, Some(Sort::U), _) if self.is_scalar(owner) => {
                 "; make it a big integer first, as in `U::from(x)`".to_owned()
             }
             _ => nearest,
@@ -217,18 +217,18 @@ impl Body<'_, '_> {
     }
 
     /// The type that an operand takes in this place, if it can stand there.
-    fn accepted(&self, shape: Shape, subject: &Type, operand: LocalId) -> Option<Type> {
+    fn accepted(&self, sort: Sort, subject: &Type, operand: LocalId) -> Option<Type> {
         let found = self.ty(operand);
-        let (wanted, uint) = (type_of(shape, subject), subject.uint());
-        match (self.open_integer(&found), shape) {
-            (Some(integer), Shape::U32) => wanted.filter(|_| integer.fits(Scalar::U32)),
-            (Some(integer), Shape::U64) => wanted.filter(|_| integer.fits(Scalar::U64)),
-            (Some(integer), Shape::Exponent) => {
+        let (wanted, uint) = (type_of(sort, subject), subject.uint());
+        match (self.open_integer(&found), sort) {
+            (Some(integer), Sort::U32) => wanted.filter(|_| integer.fits(Scalar::U32)),
+            (Some(integer), Sort::U64) => wanted.filter(|_| integer.fits(Scalar::U64)),
+            (Some(integer), Sort::Exponent) => {
                 [Scalar::U32, Scalar::U64].into_iter().find(|&scalar| integer.fits(scalar)).map(Type::Scalar).or(uint)
             }
-            (Some(integer), Shape::U | Shape::F | Shape::Divisor) => wanted.or(uint).filter(|_| !integer.is_scalar),
-            (_, Shape::Exponent) => Some(found).filter(|ty| ty.is_uint() || [Type::U32, Type::U64].contains(ty)),
-            (_, Shape::Divisor) => match (&found, subject) {
+            (Some(integer), Sort::U | Sort::F | Sort::Divisor) => wanted.or(uint).filter(|_| !integer.is_scalar),
+            (_, Sort::Exponent) => Some(found).filter(|ty| ty.is_uint() || [Type::U32, Type::U64].contains(ty)),
+            (_, Sort::Divisor) => match (&found, subject) {
                 (Type::Uint(divisor), Type::Uint(own)) if (divisor.mode, divisor.policy) != (own.mode, own.policy) => {
                     None
                 }
@@ -253,8 +253,8 @@ impl Body<'_, '_> {
             return self.excused(Type::Error);
         }
         let (name, span) = (rows[0].name, token.span());
-        if type_of(Shape::Limbs, subject).is_none()
-            && (rows[0].result == Shape::Limbs || rows[0].parameters.contains(&Shape::Limbs))
+        if type_of(Sort::Limbs, subject).is_none()
+            && (rows[0].result == Sort::Limbs || rows[0].parameters.contains(&Sort::Limbs))
         {
             return self.error(
                 token,
@@ -275,7 +275,7 @@ impl Body<'_, '_> {
             row.parameters
                 .iter()
                 .zip(operands)
-                .map(|(shape, operand)| self.accepted(*shape, subject, operand.local))
+                .map(|(sort, operand)| self.accepted(*sort, subject, operand.local))
                 .collect()
         };
         let Some((row, types)) = rows.iter().find_map(|row| Some((*row, types_for(row)?))) else {
@@ -290,29 +290,29 @@ impl Body<'_, '_> {
     fn explain_refusal(&mut self, rows: &[&'static Operation], subject: &Type, operands: &[Operand<'_>]) -> LocalId {
         let (name, uint) = (rows[0].name, self.name(subject));
         for (position, operand) in operands.iter().enumerate() {
-            let shapes: Vec<Shape> = rows.iter().map(|row| row.parameters[position]).collect();
-            if shapes.iter().any(|shape| self.accepted(*shape, subject, operand.local).is_some()) {
+            let sorts: Vec<Sort> = rows.iter().map(|row| row.parameters[position]).collect();
+            if sorts.iter().any(|sort| self.accepted(*sort, subject, operand.local).is_some()) {
                 continue;
             }
             let found = self.final_type(&self.ty(operand.local));
             let given = self.name(&found);
-            let nearest = if shapes.contains(&Shape::U) && !(self.is_scalar(&found) && shapes.contains(&Shape::U32)) {
-                Shape::U
+            let nearest = if sorts.contains(&Sort::U) && !(self.is_scalar(&found) && sorts.contains(&Sort::U32)) {
+                Sort::U
             } else {
-                shapes[0]
+                sorts[0]
             };
             match (name.trim_end_matches('='), nearest) {
-                (symbol @ ("+" | "-" | "*"), Shape::U32) if found == Type::U64 => {
+                (symbol @ ("+" | "-" | "*"), Sort::U32) if found == Type::U64 => {
                     self.error(operand.written, format!("`{symbol}` takes a `u32` or a `{uint}`, not a `u64`; write `{uint}::from(..)`, or `as u32` if it fits"))
                 }
                 ("from", _) if found.is_uint() || found.uint().is_some() => self.mismatch(subject, &found, operand.written),
                 ("from", _) if self.open_integer(&self.ty(operand.local)).is_some() => {
                     self.error(operand.written, format!("this does not fit what `from` takes; a literal can be a `{uint}` itself, as in `let x: {uint} = ..`"))
                 }
-                (_, Shape::Exponent) => self.error(operand.written, format!("an exponent is a descriptor, a `u32` or a `u64`, not `{given}`")),
-                (_, Shape::Divisor) if found.is_uint() => self.error(operand.written, format!("a divisor has the dividend's mode and policy, and `{given}` differs from `{uint}`")),
-                (_, Shape::Divisor) if self.is_scalar(&found) => self.error(operand.written, "to divide by a `u32`, write `div_rem_scalar`"),
-                (_, shape) => self.mismatch(&type_of(shape, subject).unwrap_or_else(|| subject.clone()), &found, operand.written),
+                (_, Sort::Exponent) => self.error(operand.written, format!("an exponent is a descriptor, a `u32` or a `u64`, not `{given}`")),
+                (_, Sort::Divisor) if found.is_uint() => self.error(operand.written, format!("a divisor has the dividend's mode and policy, and `{given}` differs from `{uint}`")),
+                (_, Sort::Divisor) if self.is_scalar(&found) => self.error(operand.written, "to divide by a `u32`, write `div_rem_scalar`"),
+                (_, sort) => self.mismatch(&type_of(sort, subject).unwrap_or_else(|| subject.clone()), &found, operand.written),
             };
         }
         self.excused(Type::Error)
@@ -342,19 +342,16 @@ impl Body<'_, '_> {
             );
             self.checker.diagnostics.at(span, problem);
         }
-        let divisor = row
-            .parameters
-            .iter()
-            .position(|shape| *shape == Shape::Divisor)
-            .map(|position| self.ty(operands[position]));
+        let divisor =
+            row.parameters.iter().position(|sort| *sort == Sort::Divisor).map(|position| self.ty(operands[position]));
         self.require_widths(row, subject, target.as_ref(), divisor.as_ref(), span);
-        let part = |shape: Shape| match shape {
-            Shape::Target => target.clone(),
-            Shape::Divisor => divisor.clone(),
-            _ => type_of(shape, subject),
+        let part = |sort: Sort| match sort {
+            Sort::Target => target.clone(),
+            Sort::Divisor => divisor.clone(),
+            _ => type_of(sort, subject),
         };
         let value = match row.result {
-            Shape::Pair(a, b) => part(*a).zip(part(*b)).map(|(a, b)| Type::Tuple(vec![a, b])),
+            Sort::Pair(a, b) => part(*a).zip(part(*b)).map(|(a, b)| Type::Tuple(vec![a, b])),
             single => part(single),
         };
         let value = value.unwrap_or(Type::Error);

@@ -1,6 +1,7 @@
 //! Unary and binary operators, and `as`.
 
 use limbfuse_core::error::ArithError;
+use limbfuse_core::operations::Op;
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
@@ -8,7 +9,7 @@ use syn::{BinOp, Expr, UnOp};
 
 use super::literals::integer_literal;
 use super::operations::Operand;
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::ir::{BinaryOp, LocalId, Place, UnaryOp, Value};
 use crate::types::Type;
 
@@ -59,7 +60,7 @@ impl Body<'_, '_> {
     pub fn written_cast(&mut self, cast: &syn::ExprCast) -> LocalId {
         let to = self.checker.ty(&cast.ty, &self.scope);
         let is_literal = integer_literal(&cast.expr).is_some() && to.integer().is_some();
-        let value = self.value(&cast.expr, if is_literal { &to } else { ANY });
+        let value = self.value(&cast.expr, if is_literal { &to } else { NO_HINT });
         let from = self.ty(value);
         if to.is_excused() || from.is_excused() {
             return self.excused(to);
@@ -86,8 +87,10 @@ impl Body<'_, '_> {
             (BinOp::And(_) | BinOp::Or(_), ..) => self.short_circuit(binary),
             (_, Some(op), _) => {
                 // `3 * a` multiplies by a `u32`, whatever the product is to be.
-                let left = self
-                    .value(&binary.left, if op == BinaryOp::Mul && self.resolved(hint).is_uint() { ANY } else { hint });
+                let left = self.value(
+                    &binary.left,
+                    if op == BinaryOp::Mul && self.resolved(hint).is_uint() { NO_HINT } else { hint },
+                );
                 let right = self.right_operand(op, left, &binary.right);
                 self.arithmetic_operator(op, &symbol, binary, left, right)
             }
@@ -99,8 +102,8 @@ impl Body<'_, '_> {
     fn right_operand(&mut self, op: BinaryOp, left: LocalId, written: &Expr) -> LocalId {
         let ty = self.ty(left);
         match op {
-            BinaryOp::Shl | BinaryOp::Shr => self.value(written, ANY),
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if ty.is_uint() => self.value(written, ANY),
+            BinaryOp::Shl | BinaryOp::Shr => self.value(written, NO_HINT),
+            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if ty.is_uint() => self.value(written, NO_HINT),
             _ => self.value(written, &ty),
         }
     }
@@ -194,9 +197,9 @@ impl Body<'_, '_> {
 
     fn comparison(&mut self, binary: &syn::ExprBinary) -> LocalId {
         let span = binary.op.span();
-        let mut left = self.value(&binary.left, ANY);
+        let mut left = self.value(&binary.left, NO_HINT);
         let hint = Some(self.ty(left)).filter(|ty| !ty.is_uint());
-        let mut right = self.value(&binary.right, hint.as_ref().unwrap_or(ANY));
+        let mut right = self.value(&binary.right, hint.as_ref().unwrap_or(NO_HINT));
         let (a, b) = (self.ty(left), self.ty(right));
         if a.is_excused() || b.is_excused() {
             return self.excused(Type::BOOL);
@@ -226,7 +229,7 @@ impl Body<'_, '_> {
         let fact = if is_equality && !self.checker.program.contains(&ty, &|part| matches!(part, Type::Result(_))) {
             self.define(Type::BOOL, Value::Equal(left, right), span)
         } else if ty.is_uint() {
-            self.builtin("less", &ty, vec![left, right], span)
+            self.builtin(Op::Less, &ty, vec![left, right], span)
         } else if ty == Type::BOOL || self.make_scalar(&ty) {
             self.define(Type::BOOL, Value::Binary(BinaryOp::Less, left, right), span)
         } else {

@@ -1,13 +1,14 @@
 //! Expressions that name a place: variables, their fields and their elements.
 
 use limbfuse_core::error::ArithError;
+use limbfuse_core::operations::Op;
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident, Member};
 
 use super::literals::{integer_literal, unwrapped};
-use super::{ANY, Body};
+use super::{Body, NO_HINT};
 use crate::check::naming::{PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::suggestion;
 use crate::ir::{BinaryOp, LocalId, Passing, Place, Root, Statement, Step, UnaryOp, Value};
@@ -49,11 +50,11 @@ impl Body<'_, '_> {
             Expr::Reference(reference) => return self.target(&reference.expr, hint),
             Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => return self.target(expr, hint),
             Expr::Field(field) => {
-                let whole = self.target(&field.base, ANY);
+                let whole = self.target(&field.base, NO_HINT);
                 return self.member(whole, &field.member);
             }
             Expr::Index(index) => {
-                let whole = self.target(&index.expr, ANY);
+                let whole = self.target(&index.expr, NO_HINT);
                 return self.indexed(whole, index);
             }
             other => self.value(other, hint),
@@ -113,7 +114,7 @@ impl Body<'_, '_> {
                 "kernels have no sub-slices; pass the table and the range's ends".to_owned(),
             );
         }
-        let index = self.value(&written.index, ANY);
+        let index = self.value(&written.index, NO_HINT);
         if self.ty(index).integer().is_none_or(|scalar| scalar.is_signed()) {
             self.expect(index, &Type::USIZE, &written.index);
         }
@@ -147,7 +148,7 @@ impl Body<'_, '_> {
     }
 
     fn limb_count(&mut self, uint: &Type, span: Span) -> LocalId {
-        let (bits, shift) = (self.builtin("width", uint, Vec::new(), span), self.number(Type::U32, 5, span));
+        let (bits, shift) = (self.builtin(Op::Width, uint, Vec::new(), span), self.number(Type::U32, 5, span));
         let limbs = self.define(Type::U32, Value::Binary(BinaryOp::Shr, bits, shift), span);
         self.cast(limbs, Type::USIZE, span)
     }
@@ -171,13 +172,13 @@ impl Body<'_, '_> {
             Root::Local(local) if target.place.steps.is_empty() && is_fixed(local) && ty == self.ty(local) => local,
             _ => self.define(ty.clone(), Value::Read(target.place.clone()), span),
         };
-        target.limb.map_or(whole, |index| self.builtin("limb", &ty, vec![whole, index], span))
+        target.limb.map_or(whole, |index| self.builtin(Op::Limb, &ty, vec![whole, index], span))
     }
 
     pub fn write(&mut self, target: &Target, mut value: LocalId, span: Span) {
         if let Some(index) = target.limb {
             let whole = self.read(&Target { limb: None, ..target.clone() }, span);
-            value = self.builtin("with_limb", &self.resolved(&target.ty), vec![whole, index, value], span);
+            value = self.builtin(Op::WithLimb, &self.resolved(&target.ty), vec![whole, index, value], span);
         }
         self.push(Statement::Assign(target.place.clone(), value));
     }

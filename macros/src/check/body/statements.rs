@@ -6,7 +6,7 @@ use syn::{Expr, Pat, Stmt};
 use super::inference::Variable;
 use super::literals::unwrapped;
 use super::places::{Access, Target};
-use super::{ANY, Binding, Body};
+use super::{Binding, Body, NO_HINT};
 use crate::ir::{LocalId, Reference, Statement};
 use crate::parse::{NO_CFG, find_attribute};
 use crate::types::Type;
@@ -39,7 +39,7 @@ impl Body<'_, '_> {
             match statement {
                 Stmt::Expr(expression, None) if is_last => tail = Some(self.value(expression, hint)),
                 Stmt::Expr(expression, None) => drop(self.typed(expression, &Type::UNIT)),
-                Stmt::Expr(expression, Some(_)) => drop(self.value(expression, ANY)),
+                Stmt::Expr(expression, Some(_)) => drop(self.value(expression, NO_HINT)),
                 Stmt::Local(local) => self.let_statement(local),
                 Stmt::Macro(call) => tail = Some(self.refuse_macro(&call.mac)).filter(|_| is_last),
                 Stmt::Item(item) => {
@@ -133,7 +133,7 @@ impl Body<'_, '_> {
     /// The place that an assignment writes, and the code that finds it, which the caller puts in order.
     pub fn assigned_place(&mut self, written: &Expr) -> (Target, Vec<Statement>) {
         let mut found = None;
-        let (code, is_reachable) = self.nested(|body| found = Some(body.target(written, ANY)));
+        let (code, is_reachable) = self.nested(|body| found = Some(body.target(written, NO_HINT)));
         let target = match found {
             Some(target) if is_reachable || !self.is_reachable => target,
             _ => self.failed_target(written, "the place of an assignment cannot jump away".to_owned()),
