@@ -1,12 +1,19 @@
 //! Collects every error of a block, so that one mistake does not hide the next.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use proc_macro2::{LineColumn, Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::Attribute;
 
 #[derive(Default)]
-pub struct Diagnostics(Vec<syn::Error>);
+pub struct Diagnostics {
+    /// By place and text. A helper is checked again for each kernel that uses it, and must not repeat itself.
+    errors: BTreeMap<(LineColumn, String), syn::Error>,
+    count: usize,
+    warnings: TokenStream,
+}
 
 impl Diagnostics {
     pub fn on(&mut self, tokens: impl ToTokens, message: impl Display) {
@@ -17,21 +24,36 @@ impl Diagnostics {
         self.push(syn::Error::new(span, message));
     }
 
-    /// A helper is checked again for each kernel that uses it, and must not repeat itself.
     pub fn push(&mut self, error: syn::Error) {
-        let key = |error: &syn::Error| (error.span().start(), error.to_string());
-        if self.0.iter().all(|earlier| key(earlier) != key(&error)) {
-            self.0.push(error);
-        }
+        self.count += 1;
+        self.errors.entry((error.span().start(), error.to_string())).or_insert(error);
     }
 
+    /// A macro can warn only by using something deprecated. An `allow` among the attributes can silence that.
+    pub fn warn(&mut self, span: Span, message: &str, attributes: &[Attribute]) {
+        let allowances = attributes.iter().filter(|attribute| attribute.path().is_ident("allow"));
+        let mention: TokenStream = quote_spanned!(span=> LIMBFUSE_WARNING);
+        self.warnings.extend(quote! {
+            #(#allowances)*
+            const _: () = {
+                #[deprecated(note = #message)]
+                const LIMBFUSE_WARNING: () = ();
+                #mention
+            };
+        });
+    }
+
+    /// Errors so far, repeats included.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.count
     }
 
-    pub fn into_tokens(mut self) -> TokenStream {
-        self.0.sort_by_key(|error| error.span().start());
-        self.0.into_iter().map(syn::Error::into_compile_error).collect()
+    pub fn into_tokens(self) -> TokenStream {
+        if self.count == 0 {
+            self.warnings
+        } else {
+            self.errors.into_values().map(syn::Error::into_compile_error).collect()
+        }
     }
 }
 

@@ -1,16 +1,24 @@
-//! The compiler behind `limbfuse::bigint_kernel!`: parse, check, typed IR, then CUDA and Rust.
+//! The compiler behind `limbfuse::bigint_kernel!`: parse, check, typed IR, passes, then CUDA and Rust.
 
 mod check;
 mod cuda;
 mod diagnostics;
 mod ir;
+mod limits;
 mod parse;
+mod passes;
 mod rust;
 mod types;
 
 use proc_macro2::TokenStream;
 
 use diagnostics::Diagnostics;
+use ir::Program;
+use parse::Items;
+
+/// syn and the checker recurse for each token of a chain such as `a + b + c`, in frames that are not optimised.
+const STACK_BYTES_A_TOKEN: usize = 32 << 10;
+const STACK_BYTES_BESIDES: usize = 16 << 20;
 
 /// Declares big-integer kernels, with the types, constants and helpers that they use.
 ///
@@ -23,10 +31,21 @@ pub fn bigint_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream 
 }
 
 fn expand(input: TokenStream) -> TokenStream {
+    let within_limits = |longest_chain: usize| {
+        stacker::grow(STACK_BYTES_BESIDES + longest_chain * STACK_BYTES_A_TOKEN, || {
+            let tokens: TokenStream = parse::normalised(input.clone());
+            Ok(parse::for_each_outcome(&tokens)?.unwrap_or_else(|| compile(tokens)))
+        })
+    };
+    parse::longest_chain(input.clone()).and_then(within_limits).unwrap_or_else(syn::Error::into_compile_error)
+}
+
+fn compile(tokens: TokenStream) -> TokenStream {
     let mut diagnostics = Diagnostics::default();
-    let items = parse::items(input, &mut diagnostics);
-    let program = check::program(&items, &mut diagnostics);
-    let mut output = rust::emit(&program, cuda::emit);
+    let items: Items = parse::items(tokens, &mut diagnostics);
+    let mut program: Program = check::program(&items, &mut diagnostics);
+    passes::lower(&mut program, &mut diagnostics);
+    let mut output: TokenStream = rust::emit(&program, cuda::emit);
     output.extend(diagnostics.into_tokens());
     output
 }

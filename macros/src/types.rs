@@ -1,4 +1,4 @@
-//! The language's types. References are not among them: they say how a parameter is passed.
+//! The language's types.
 
 use limbfuse_core::descriptor::Descriptor;
 use num_bigint::BigInt;
@@ -21,8 +21,16 @@ impl Scalar {
         Scalar::ALL.into_iter().find(|scalar| scalar.name() == name)
     }
 
-    pub fn name(self) -> String {
-        format!("{self:?}").to_lowercase()
+    pub fn name(self) -> &'static str {
+        match self {
+            Scalar::Bool => "bool",
+            Scalar::U8 => "u8",
+            Scalar::U32 => "u32",
+            Scalar::U64 => "u64",
+            Scalar::Usize => "usize",
+            Scalar::I32 => "i32",
+            Scalar::I64 => "i64",
+        }
     }
 
     pub fn bits(self) -> u32 {
@@ -39,15 +47,20 @@ impl Scalar {
     }
 
     pub fn lowest(self) -> BigInt {
-        -(BigInt::from(u8::from(self.is_signed())) << (self.bits() - 1))
+        BigInt::from(-(i128::from(self.is_signed()) << (self.bits() - 1)))
     }
 
     pub fn highest(self) -> BigInt {
-        self.lowest() + (BigInt::from(1) << self.bits()) - 1
+        BigInt::from(u64::MAX >> (64 - self.bits() + u32::from(self.is_signed())))
     }
 
     pub fn holds(self, value: &BigInt) -> bool {
         (self.lowest()..=self.highest()).contains(value)
+    }
+
+    /// The value with the same low bits, as `as` gives it.
+    pub fn wrapped(self, value: &BigInt) -> BigInt {
+        ((value - self.lowest()) & BigInt::from(u64::MAX >> (64 - self.bits()))) + self.lowest()
     }
 }
 
@@ -64,7 +77,17 @@ impl Wrapper {
     pub fn named(name: &str) -> Option<Wrapper> {
         [Self::Wide, Self::Mont, Self::Barrett, Self::MontgomeryModulus]
             .into_iter()
-            .find(|wrapper| format!("{wrapper:?}") == name)
+            .find(|wrapper| wrapper.name() == name)
+    }
+
+    /// In a kernel, on the host and in the device library.
+    pub fn name(self) -> &'static str {
+        match self {
+            Wrapper::Wide => "Wide",
+            Wrapper::Mont => "Mont",
+            Wrapper::Barrett => "Barrett",
+            Wrapper::MontgomeryModulus => "MontgomeryModulus",
+        }
     }
 
     /// Its fields in memory.
@@ -90,6 +113,9 @@ pub struct Generic {
     pub bound: Bound,
 }
 
+/// Within one function, references that can reach the same variable have the same id.
+pub type ReferenceId = usize;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// Of an expression whose error is already reported. It agrees with every type.
@@ -112,6 +138,8 @@ pub enum Type {
     Struct(usize, Vec<Type>),
     Result(Box<Type>),
     ArithError,
+    /// Only a local has one in its type, and none does once references are lowered.
+    Reference(ReferenceId, Box<Type>),
 }
 
 impl Type {
@@ -163,6 +191,7 @@ impl Type {
             | Type::UintOf(inner)
             | Type::Array(inner, _)
             | Type::Slice(inner)
+            | Type::Reference(_, inner)
             | Type::Result(inner) => std::slice::from_ref(inner),
             Type::Tuple(children) | Type::Struct(_, children) => children,
             _ => &[],
@@ -180,6 +209,7 @@ impl Type {
             Type::Array(inner, len) => Type::Array(Box::new(change(inner)), *len),
             Type::Slice(inner) => Type::Slice(Box::new(change(inner))),
             Type::Result(inner) => Type::Result(Box::new(change(inner))),
+            Type::Reference(id, inner) => Type::Reference(*id, Box::new(change(inner))),
             Type::Tuple(children) => Type::Tuple(children.iter().map(change).collect()),
             Type::Struct(id, children) => Type::Struct(*id, children.iter().map(change).collect()),
             leaf => leaf.clone(),
@@ -188,6 +218,11 @@ impl Type {
 
     pub fn mentions(&self, wanted: &impl Fn(&Type) -> bool) -> bool {
         wanted(self) || self.children().iter().any(|child| child.mentions(wanted))
+    }
+
+    /// What is behind any references.
+    pub fn referent(&self) -> &Type {
+        if let Type::Reference(_, inner) = self { inner.referent() } else { self }
     }
 
     pub fn is_generic(&self) -> bool {

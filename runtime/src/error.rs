@@ -7,7 +7,7 @@ use limbfuse_core::error::ArithError;
 #[non_exhaustive]
 pub enum Error {
     /// An instance failed. Every other instance ran to its end.
-    #[error("instance {instance} failed in `{operation}` at {file}:{line}: {error}")]
+    #[error("instance {instance} failed in `{operation}` at {file}:{line}: {}{error}", message.map(|text| format!("{text}: ")).unwrap_or_default())]
     #[non_exhaustive]
     Arithmetic {
         /// The lowest failing index in the batch.
@@ -20,6 +20,8 @@ pub enum Error {
         file: &'static str,
         /// The operation's line in that file.
         line: u32,
+        /// The text that an `expect` gives.
+        message: Option<&'static str>,
     },
     /// Arithmetic on the host failed, or an instance's `Err` was passed on with `?`.
     #[error(transparent)]

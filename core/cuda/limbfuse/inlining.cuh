@@ -2,12 +2,12 @@
 #pragma once
 #include "limbfuse/ptx.cuh"
 
-// How many products, and how many divisions, powers and inverses, the kernel's code holds.
-#ifndef LIMBFUSE_PRODUCT_SITES
-#define LIMBFUSE_PRODUCT_SITES 1
+// The compiler sets these for a kernel that has several products, or several divisions, powers and inverses.
+#ifndef LIMBFUSE_LARGEST_INLINE_PRODUCT
+#define LIMBFUSE_LARGEST_INLINE_PRODUCT 0x7fffffff
 #endif
-#ifndef LIMBFUSE_LOOP_SITES
-#define LIMBFUSE_LOOP_SITES 1
+#ifndef LIMBFUSE_INLINE_LOOPS
+#define LIMBFUSE_INLINE_LOOPS true
 #endif
 
 namespace limbfuse::detail {
@@ -20,12 +20,12 @@ template <bool INLINE, class F> LIMBFUSE_INLINE auto inline_if(F body) {
   else return out_of_line(body);
 }
 
-// Compile time grows with the square of the rows and lane exchanges that are inlined into one function.
+// A product's size is its rows and lane exchanges, which only the lanes of a loaded kernel fix.
 template <class U, class F> LIMBFUSE_INLINE auto as_product(F body) {
   constexpr int SIZE = 8 * U::Limbs::L + 4 * U::LANES + 8;
-  return inline_if<(LIMBFUSE_PRODUCT_SITES <= 1 || LIMBFUSE_PRODUCT_SITES * SIZE <= 600)>(body);
+  return inline_if<(SIZE <= LIMBFUSE_LARGEST_INLINE_PRODUCT)>(body);
 }
 
-template <class F> LIMBFUSE_INLINE auto as_loop(F body) { return inline_if<(LIMBFUSE_LOOP_SITES <= 1)>(body); }
+template <class F> LIMBFUSE_INLINE auto as_loop(F body) { return inline_if<LIMBFUSE_INLINE_LOOPS>(body); }
 
 }  // namespace limbfuse::detail

@@ -96,6 +96,19 @@ pub enum Work {
     Powers,
 }
 
+impl Work {
+    /// The variant's name, for generated code.
+    pub fn name(self) -> &'static str {
+        match self {
+            Work::Products => "Products",
+            Work::Divisions => "Divisions",
+            Work::Loops => "Loops",
+            Work::ShortPowers => "ShortPowers",
+            Work::Powers => "Powers",
+        }
+    }
+}
+
 /// What an operation needs of the widths in its signature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WidthRule {

@@ -1,7 +1,8 @@
 //! Decides rules on widths.
 
 use super::Checker;
-use crate::ir::{Constraint, MAX_LOCAL_BYTES, Rule};
+use crate::ir::{Constraint, Rule};
+use crate::limits::MAX_LOCAL_BYTES;
 use crate::types::{Type, Wrapper};
 
 fn bits(ty: &Type) -> Option<u32> {

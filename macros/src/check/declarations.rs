@@ -1,17 +1,24 @@
 //! Checks aliases, structs, fields and constants.
 
+use std::collections::HashSet;
+
 use limbfuse_core::descriptor::{Descriptor, Mode, Policy};
 use num_bigint::BigUint;
 use num_traits::Zero;
+use syn::spanned::Spanned;
 use syn::{Attribute, Ident, ItemStruct, ItemType, Member, Visibility};
 
 use super::{Checker, Declaration, Progress, Scope};
-use crate::ir::{Alias, Constant, Field, Header, Known, MAX_TYPE_BYTES, Struct, StructField};
-use crate::parse::{self, NO_CFG, find_attribute};
+use crate::ir::{Alias, Constant, Field, Header, Known, Struct, StructField};
+use crate::limits::{MAX_TYPE_BYTES, with_stack};
+use crate::parse::{self, find_attribute};
 use crate::types::Type;
 
 /// Stands in for the descriptor of a field that has an error.
 const PLACEHOLDER: Descriptor = Descriptor { bits: 32, mode: Mode::Auto, policy: Policy::Report };
+
+/// What a field has on the host.
+const FIELD_MEMBERS: [&str; 5] = ["ZERO", "ONE", "MODULUS", "new", "value"];
 
 impl Checker<'_> {
     pub fn declare_all(&mut self) {
@@ -44,34 +51,22 @@ impl Checker<'_> {
             None => self.progress.insert(declaration, Progress::Started),
         };
         let items = self.items;
-        let id = match declaration {
+        let id: usize = with_stack(|| match declaration {
             Declaration::Alias(index) => self.declare_alias(&items.aliases[index]),
             Declaration::Struct(index) => self.declare_struct(&items.structs[index]),
             Declaration::Field(index) => self.declare_field(&items.fields[index]),
             Declaration::Constant(index) => self.declare_constant(&items.constants[index]),
-        };
+        });
         self.progress.insert(declaration, Progress::Done(id));
         Some(id)
     }
 
-    /// The attributes that pass through to the host.
-    fn passed_attributes(&mut self, attributes: &[Attribute]) -> Vec<Attribute> {
-        if let Some(condition) = find_attribute(attributes, "cfg") {
-            self.error(condition, NO_CFG);
-        }
-        if let Some(layout) = find_attribute(attributes, "repr")
-            .filter(|layout| !layout.parse_args::<Ident>().is_ok_and(|name| name == "C"))
-        {
-            self.error(layout, "every struct is `#[repr(C)]`, so that it has one layout on the host and the device");
-        }
-        let is_ours = |attribute: &Attribute| {
-            ["cfg", "repr", "kernel", "modulus", "inline"].iter().any(|name| attribute.path().is_ident(name))
-        };
-        attributes.iter().filter(|attribute| !is_ours(attribute)).cloned().collect()
-    }
-
     pub fn header(&mut self, attributes: &[Attribute], visibility: &Visibility, name: &Ident) -> Header {
-        Header { attributes: self.passed_attributes(attributes), visibility: visibility.clone(), name: name.clone() }
+        let is_ours = |attribute: &Attribute| {
+            ["repr", "kernel", "modulus", "inline"].iter().any(|name| attribute.path().is_ident(name))
+        };
+        let attributes: Vec<Attribute> = attributes.iter().filter(|attribute| !is_ours(attribute)).cloned().collect();
+        Header { attributes, visibility: visibility.clone(), name: name.clone() }
     }
 
     /// The type, if values of it can be kept in a buffer.
@@ -99,14 +94,20 @@ impl Checker<'_> {
     fn declare_struct(&mut self, item: &ItemStruct) -> usize {
         let mut scope = Scope::default();
         self.add_generics(&item.generics, &mut scope);
-        let mut fields: Vec<StructField> = Vec::new();
+        let mut defaults: Vec<Option<Type>> = Vec::new();
+        for (parameter, generic) in item.generics.type_params().zip(scope.generics.clone()) {
+            let earlier = Scope { generics: scope.generics[..generic.index].to_vec(), self_type: None };
+            let default: Option<Type> = parameter.default.as_ref().map(|written| self.ty(written, &earlier));
+            defaults.push(default.map(|ty| self.bounded(&generic, ty, &parameter.default)));
+        }
+        let (mut fields, mut names): (Vec<StructField>, HashSet<Member>) = Default::default();
         for (field, name) in item.fields.iter().zip(item.fields.members()) {
-            if let (Member::Named(name), true) = (&name, fields.iter().any(|earlier| earlier.name == name)) {
+            if let (Member::Named(name), false) = (&name, names.insert(name.clone())) {
                 self.error(name, format!("`{name}` is declared twice"));
                 continue;
             }
             let ty = self.ty(&field.ty, &scope);
-            let (ty, attributes) = (self.storable(ty, &field.ty), self.passed_attributes(&field.attrs));
+            let (ty, attributes) = (self.storable(ty, &field.ty), field.attrs.clone());
             fields.push(StructField { attributes, visibility: field.vis.clone(), name, ty });
         }
         if fields.is_empty() {
@@ -120,14 +121,27 @@ impl Checker<'_> {
             );
             fields.iter_mut().for_each(|field| field.ty = Type::Error);
         }
-        self.program.structs.push(Struct { header, generics: scope.generics, fields });
+        if self.bounded_in_extent(Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect()), &item.ident)
+            == Type::Error
+        {
+            fields.iter_mut().for_each(|field| field.ty = Type::Error);
+        }
+        self.program.structs.push(Struct { header, generics: scope.generics, defaults, fields });
         self.program.structs.len() - 1
     }
 
     fn declare_field(&mut self, item: &ItemStruct) -> usize {
         let (descriptor, modulus) = self.field_parts(item).unwrap_or((PLACEHOLDER, BigUint::ZERO));
         let header = self.header(&item.attrs, &item.vis, &item.ident);
-        self.program.fields.push(Field { header, descriptor, modulus });
+        let inner: Option<&syn::Field> = item.fields.iter().next();
+        for attribute in
+            inner.iter().flat_map(|field| &field.attrs).filter(|attribute| !attribute.path().is_ident("doc"))
+        {
+            let note = "a field's Montgomery form takes no attributes, so this one has no effect; remove it";
+            self.diagnostics.warn(attribute.path().span(), note, &item.attrs);
+        }
+        let inner_visibility: Visibility = inner.map_or(Visibility::Inherited, |field| field.vis.clone());
+        self.program.fields.push(Field { header, inner_visibility, descriptor, modulus });
         self.program.fields.len() - 1
     }
 
@@ -171,19 +185,28 @@ impl Checker<'_> {
         if !scope.generics.is_empty() {
             scope.self_type = Some(self.error(&item.name, "a constant cannot be generic; write a function"));
         }
+        if scope.self_type.as_ref().is_some_and(Type::is_field)
+            && FIELD_MEMBERS.iter().any(|member| item.name == member)
+        {
+            scope.self_type =
+                Some(self.error(
+                    &item.name,
+                    format!("every field has `{}` already; remove this one, or rename it", item.name),
+                ));
+        }
         let ty = self.ty(&item.ty, &scope);
         let ty = if scope.generics.is_empty() { ty } else { Type::Error };
         let value = if ty.mentions(&Type::is_excused) { None } else { self.known(&item.value, &ty, &scope) };
         let header = self.header(&item.attributes, &item.visibility, &item.name);
-        self.program.constants.push(Constant { header, owner: scope.self_type, ty, value });
+        self.program.constants.push(Constant { header, owner: scope.self_type, ty, value, is_hidden: false });
         self.program.constants.len() - 1
     }
 
     /// The constant of this name, in an `impl` block for `owner` or in none.
     pub fn find_constant(&mut self, owner: Option<&Type>, name: &Ident) -> Option<Option<usize>> {
         let items = self.items;
-        for (index, item) in items.constants.iter().enumerate().filter(|(_, item)| item.name == *name) {
-            if self.owner_scope(item.owner.as_ref()).self_type.as_ref() == owner {
+        for index in self.constant_names.get(&name.to_string())?.clone() {
+            if self.owner_scope(items.constants[index].owner.as_ref()).self_type.as_ref() == owner {
                 return Some(self.declared(Declaration::Constant(index), name));
             }
         }

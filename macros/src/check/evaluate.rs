@@ -4,12 +4,13 @@ use std::collections::HashMap;
 
 use limbfuse_core::operations::Op;
 use num_bigint::BigInt;
-use num_traits::{One, Signed, ToPrimitive, Zero};
+use num_traits::{One, Signed, ToPrimitive};
 use syn::Expr;
 
 use super::{Checker, Scope, body};
-use crate::ir::{BinaryOp, Known, Local, LocalId, Root, Statement, Step, UnaryOp, Value};
-use crate::types::Type;
+use crate::ir::{BinaryOp, Code, Known, Label, Local, LocalId, Root, Statement, Step, UnaryOp, Value};
+use crate::passes::lower_references;
+use crate::types::{Scalar, Type};
 
 const WHAT_IS_CONSTANT: &str = "this cannot be computed at compile time; a constant is made of literals, other constants, \
                                 arrays, structs, and `+ - * / % << >> & | ^` that do not fail";
@@ -18,12 +19,16 @@ impl Checker<'_> {
     /// `None` after an error.
     pub fn known(&mut self, expression: &Expr, ty: &Type, scope: &Scope) -> Option<Known> {
         let errors = self.diagnostics.count();
-        let (locals, statements, result) = body::check_initialiser(self, expression, ty, scope);
-        if self.diagnostics.count() > errors || locals.iter().any(|local| local.ty.mentions(&Type::is_excused)) {
+        let code: Code = body::check_initialiser(self, expression, ty, scope);
+        if self.diagnostics.count() > errors || code.locals.iter().any(|local| local.ty.mentions(&Type::is_excused)) {
             return None;
         }
-        let mut evaluator = Evaluator { checker: self, locals: &locals, values: HashMap::new(), met_error: false };
-        let value = evaluator.run(&statements).and_then(|()| evaluator.values.remove(&result));
+        let code: Code = lower_references(code, &mut self.program, self.diagnostics);
+        let mut evaluator = Evaluator { checker: self, locals: &code.locals, values: HashMap::new(), met_error: false };
+        let value: Option<Known> = match evaluator.run(&code.statements) {
+            Some(Ending::Return(result)) => evaluator.values.remove(&result),
+            _ => None,
+        };
         if value.is_none() && !evaluator.met_error {
             self.error(expression, WHAT_IS_CONSTANT);
         }
@@ -51,26 +56,43 @@ struct Evaluator<'a, 'b> {
     met_error: bool,
 }
 
+/// How a list of statements is left.
+enum Ending {
+    Passed,
+    Break(Label),
+    Return(LocalId),
+}
+
 impl Evaluator<'_, '_> {
-    fn run(&mut self, statements: &[Statement]) -> Option<()> {
+    fn run(&mut self, statements: &[Statement]) -> Option<Ending> {
         for statement in statements {
-            match statement {
+            let ending: Ending = match statement {
                 Statement::Let(local, value) => {
-                    let known = self.value(value, &self.locals[*local].ty)?;
+                    let known: Known = self.value(value, &self.locals[*local].ty)?;
                     self.values.insert(*local, known);
+                    continue;
                 }
+                Statement::Assign(place, value) => {
+                    self.values.insert(place.whole_local()?, self.values.get(value)?.clone());
+                    continue;
+                }
+                Statement::Declare(_) => continue,
                 Statement::If(condition, yes, no) => {
                     self.run(if self.number(*condition)?.is_one() { yes } else { no })?
                 }
-                Statement::Declare(_) => {}
-                Statement::Assign(place, value) if place.steps.is_empty() => {
-                    let Root::Local(local) = place.root else { return None };
-                    self.values.insert(local, self.values.get(value)?.clone());
-                }
-                _ => return None,
+                Statement::Block(own, body) => match self.run(body)? {
+                    Ending::Break(label) if label == *own => continue,
+                    other => other,
+                },
+                Statement::Break(label) => Ending::Break(*label),
+                Statement::Return(value) => Ending::Return(*value),
+                Statement::Loop(..) | Statement::Fail(..) => return None,
+            };
+            if !matches!(ending, Ending::Passed) {
+                return Some(ending);
             }
         }
-        Some(())
+        Some(Ending::Passed)
     }
 
     fn number(&self, local: LocalId) -> Option<BigInt> {
@@ -104,10 +126,11 @@ impl Evaluator<'_, '_> {
                     }
                 };
                 for step in &place.steps {
-                    let Known::Parts(parts) = known else { return None };
-                    known = parts.get(match step {
+                    known = known.part(match step {
                         Step::Part(position, _) => *position,
+                        Step::At(position) => *position as usize,
                         Step::Index(index) => self.number(*index)?.to_usize()?,
+                        Step::OkValue | Step::Deref(_) => return None,
                     })?;
                 }
                 match (value, known) {
@@ -118,15 +141,13 @@ impl Evaluator<'_, '_> {
             Value::Aggregate(parts) => return self.parts(parts),
             Value::Unary(UnaryOp::Repeat, element) => {
                 let Type::Array(_, len) = ty else { return None };
-                return self.parts(&vec![*element; *len as usize]);
+                return Some(Known::Parts(vec![self.values.get(element)?.clone(); *len as usize].into()));
             }
             Value::Unary(UnaryOp::Cast, operand) => self.number(*operand)?,
             Value::Unary(UnaryOp::Not, operand) => !self.number(*operand)?,
             Value::Equal(a, b) => u8::from(self.values.get(a)? == self.values.get(b)?).into(),
             Value::Binary(op, a, b) => {
-                let (a, b) = (self.number(*a)?, self.number(*b)?);
-                let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
-                binary(*op, a, if is_shift { b % ty.integer()?.bits() } else { b })?
+                op.wrapping(ty.integer().unwrap_or(Scalar::Bool), self.number(*a)?, self.number(*b)?)?
             }
             Value::Operation { row, operands, .. } if matches!(row.op, Op::Wide | Op::FromRaw) => {
                 return self.parts(operands);
@@ -169,27 +190,6 @@ impl Evaluator<'_, '_> {
             Op::BitXor => BinaryOp::Xor,
             _ => return None,
         };
-        binary(op, operand(0)?, operand(1)?)
+        op.exact(operand(0)?, operand(1)?)
     }
-}
-
-/// Exact, but that a shift stops past the widest descriptor.
-fn binary(op: BinaryOp, a: BigInt, b: BigInt) -> Option<BigInt> {
-    let shift = || b.to_u32().map(|shift| shift.min(limbfuse_core::descriptor::MAX_BITS));
-    Some(match op {
-        BinaryOp::Div | BinaryOp::Rem if b.is_zero() => return None,
-        BinaryOp::Add => a + b,
-        BinaryOp::Sub => a - b,
-        BinaryOp::Mul => a * b,
-        BinaryOp::Div => a / b,
-        BinaryOp::Rem => a % b,
-        BinaryOp::Shl => a << shift()?,
-        BinaryOp::Shr => a >> shift()?,
-        BinaryOp::And => a & b,
-        BinaryOp::Or => a | b,
-        BinaryOp::Xor => a ^ b,
-        BinaryOp::Less => u8::from(a < b).into(),
-        BinaryOp::Min => a.min(b),
-        BinaryOp::Max => a.max(b),
-    })
 }

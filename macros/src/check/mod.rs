@@ -8,7 +8,9 @@ mod declarations;
 mod descriptors;
 mod evaluate;
 mod kernels;
+mod lanes;
 mod naming;
+mod recursion;
 mod resolve;
 mod signatures;
 
@@ -16,6 +18,7 @@ use std::collections::HashMap;
 use std::fmt::Display;
 
 use quote::ToTokens;
+use syn::Ident;
 
 use crate::diagnostics::Diagnostics;
 use crate::ir::Program;
@@ -50,7 +53,16 @@ struct Checker<'a> {
     diagnostics: &'a mut Diagnostics,
     program: Program,
     type_names: HashMap<String, Declaration>,
+    /// The positions among the items of all that have one name, in any `impl` or in none.
+    constant_names: HashMap<String, Vec<usize>>,
+    function_names: HashMap<String, Vec<usize>>,
     progress: HashMap<Declaration, Progress>,
+}
+
+fn by_name<'a>(names: impl Iterator<Item = &'a Ident>) -> HashMap<String, Vec<usize>> {
+    let mut positions: HashMap<String, Vec<usize>> = HashMap::new();
+    names.enumerate().for_each(|(position, name)| positions.entry(name.to_string()).or_default().push(position));
+    positions
 }
 
 pub fn program(items: &Items, diagnostics: &mut Diagnostics) -> Program {
@@ -59,6 +71,8 @@ pub fn program(items: &Items, diagnostics: &mut Diagnostics) -> Program {
         diagnostics,
         program: Program::default(),
         type_names: HashMap::new(),
+        constant_names: by_name(items.constants.iter().map(|constant| &constant.name)),
+        function_names: by_name(items.functions.iter().map(|function| &function.signature.ident)),
         progress: HashMap::new(),
     };
     checker.declare_all();
@@ -70,12 +84,17 @@ pub fn program(items: &Items, diagnostics: &mut Diagnostics) -> Program {
         body::check_function(&mut checker, id, function);
     }
     checker.analyse_kernels();
-    Program { is_valid: checker.diagnostics.count() == 0, ..checker.program }
+    checker.program
 }
 
 impl Checker<'_> {
     fn error(&mut self, tokens: impl ToTokens, message: impl Display) -> Type {
         self.diagnostics.on(tokens, message);
         Type::Error
+    }
+
+    /// Whether the name is that of an item which already has its error.
+    fn is_refused(&self, name: &Ident) -> bool {
+        self.items.refused_names.contains(name)
     }
 }

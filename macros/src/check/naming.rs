@@ -1,15 +1,59 @@
 //! Spells types as the user does, and explains why two differ.
 
+use syn::Ident;
+
 use super::Checker;
-use crate::types::{Type, Wrapper};
+use crate::types::{Scalar, Type, Wrapper};
 
 pub const FROM_OUTSIDE: &str = "; a block cannot see items outside it, so declare it in the block";
 pub const UNWRAP_FIRST: &str = "; add `?` or `.unwrap()` first";
 pub const NARROW_FIRST: &str = "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first";
 pub const PLAIN_VALUE: &str = "; `.value()` gives the plain value";
-pub const NO_OPTION: &str = "; kernels have no `Option`, so use `Result`";
+const NO_LIBRARY: &str = "; kernels have no standard library, so write out what it would do";
+
+/// For a name that a user knows from Rust or CUDA, and that no declaration in the block would give.
+fn advice_for_foreign(name: &Ident) -> Option<&'static str> {
+    Some(match name.to_string().as_str() {
+        "Some" | "None" => "; kernels have no `Option`, so use `Result`",
+        "swap" => "; write `(a, b) = (b, a)`",
+        "replace" | "take" => "; copy the old value with `let`, then assign the new one",
+        "min" | "max" => "; write `a.min(b)` or `a.max(b)`",
+        "drop" => "; every value is `Copy`, so there is nothing to drop",
+        "Default" | "default" => "; kernels have no traits, so write the value out",
+        "From" | "Into" | "Clone" | "Ord" | "PartialEq" | "Iterator" | "Ordering" | "size_of" | "align_of" => {
+            NO_LIBRARY
+        }
+        "str" => "; kernels have no text, so use `[u8; N]`",
+        "Self" | "self" => "; it belongs in a method of an `impl` block",
+        "threadIdx" | "blockIdx" | "blockDim" | "gridDim" => "; `instance()` is the index in the batch",
+        _ => return None,
+    })
+}
+
+/// `nearest` is the suggestion among the names that there are.
+pub fn advice_for_unknown<'a>(name: &Ident, nearest: &'a str) -> &'a str {
+    advice_for_foreign(name).unwrap_or(if nearest.is_empty() { FROM_OUTSIDE } else { nearest })
+}
 
 impl Checker<'_> {
+    /// Reports a path into a module.
+    pub fn unknown_path(&mut self, path: &syn::Path, kind: &str) -> Type {
+        let names: Vec<&Ident> = path.segments.iter().map(|segment| &segment.ident).collect();
+        let advice: &str = match names[0].to_string().as_str() {
+            _ if self.is_refused(names[0]) => return Type::Error,
+            "std" | "core" | "alloc" | "mem" | "cmp"
+                if names.iter().any(|name| Scalar::named(&name.to_string()).is_some()) =>
+            {
+                "; start the path at the scalar, as in `u32::MAX`"
+            }
+            "std" | "core" | "alloc" | "mem" | "cmp" => {
+                advice_for_foreign(names[names.len() - 1]).unwrap_or(NO_LIBRARY)
+            }
+            _ => "; a block cannot see items outside it, so move the item into the block, and write its name alone",
+        };
+        self.error(path, format!("cannot find this {kind}{advice}"))
+    }
+
     pub fn name(&self, ty: &Type) -> String {
         let is_compound = !matches!(ty, Type::Scalar(_) | Type::Field(..) | Type::Error);
         if let Some(alias) = self.program.aliases.iter().find(|alias| is_compound && alias.ty == *ty) {
@@ -20,9 +64,9 @@ impl Checker<'_> {
         match ty {
             Type::Error | Type::Unknown(_) => "_".to_owned(),
             Type::Never => "!".to_owned(),
-            Type::Scalar(scalar) => scalar.name(),
+            Type::Scalar(scalar) => scalar.name().to_owned(),
             Type::Uint(descriptor) => descriptor.to_string(),
-            Type::Wrapped(wrapper, _) => format!("{wrapper:?}<{inside}>"),
+            Type::Wrapped(wrapper, _) => format!("{}<{inside}>", wrapper.name()),
             Type::Field(id, _) => self.program.fields[*id].header.name.to_string(),
             Type::Generic(generic) => generic.name.to_string(),
             Type::UintOf(_) => format!("{inside}::Uint"),
@@ -32,6 +76,7 @@ impl Checker<'_> {
             Type::Struct(id, _) if children.is_empty() => self.program.structs[*id].header.name.to_string(),
             Type::Struct(id, _) => format!("{}<{inside}>", self.program.structs[*id].header.name),
             Type::Result(_) => format!("Result<{inside}>"),
+            Type::Reference(..) => inside,
             Type::ArithError => "ArithError".to_owned(),
         }
     }

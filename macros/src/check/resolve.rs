@@ -4,14 +4,13 @@ use limbfuse_core::descriptor::Mode;
 use quote::ToTokens;
 use syn::{GenericArgument, PathArguments, PathSegment};
 
-use super::naming::FROM_OUTSIDE;
+use super::naming::advice_for_unknown;
 use super::{Checker, Declaration, Scope};
 use crate::diagnostics::{counted, suggestion};
-use crate::ir::{MAX_TYPE_BYTES, Reference};
+use crate::ir::Reference;
+use crate::limits::{MAX_FIELDS, MAX_TUPLE_LEN, MAX_TYPE_BYTES, MAX_TYPE_DEPTH};
 use crate::types::{Bound, Generic, Scalar, Type, Wrapper};
 
-/// Rust derives its traits for no longer tuple.
-pub const MAX_TUPLE_LEN: usize = 12;
 pub const LIBRARY_TYPES: [&str; 7] = ["Uint", "Wide", "Mont", "Barrett", "MontgomeryModulus", "Result", "ArithError"];
 
 pub fn arguments_of(segment: &PathSegment) -> Vec<&GenericArgument> {
@@ -61,18 +60,25 @@ impl Checker<'_> {
                         _ => self.error(member, "only a field has a `Uint` type"),
                     }
                 }
-                _ => self.error(path, format!("cannot find this type{FROM_OUTSIDE}")),
+                _ => self.unknown_path(&path.path, "type"),
             },
             syn::Type::Tuple(tuple) if tuple.elems.len() > MAX_TUPLE_LEN => {
                 self.error(ty, format!("a tuple has at most {MAX_TUPLE_LEN} parts; use a struct or an array"))
             }
-            syn::Type::Tuple(tuple) => Type::Tuple(tuple.elems.iter().map(|part| self.ty(part, scope)).collect()),
+            syn::Type::Tuple(tuple) => {
+                let parts: Vec<Type> = tuple.elems.iter().map(|part| self.ty(part, scope)).collect();
+                self.bounded_in_extent(Type::Tuple(parts), ty)
+            }
             syn::Type::Array(array) => {
                 let element = self.ty(&array.elem, scope);
                 self.size(&array.len, scope).map_or(Type::Error, |len| self.array_type(element, len, ty))
             }
-            syn::Type::Reference(_) => {
-                self.error(ty, "only a parameter or a `let` can be a reference; every value is `Copy`, so drop the `&`")
+            syn::Type::Reference(reference) => {
+                self.error(ty, if reference.mutability.is_some() {
+                    "only the whole type of a parameter or a `let` can be written as a reference; leave out a `let`'s type, and elsewhere use an index"
+                } else {
+                    "only the whole type of a parameter or a `let` can be written as a reference; every value is `Copy`, so drop the `&`"
+                })
             }
             syn::Type::Slice(_) => self.error(ty, "a table is a parameter of type `&[T]`; an array is `[T; N]`"),
             syn::Type::Infer(_) => self.error(ty, "write this type out, or leave out the whole annotation"),
@@ -87,7 +93,23 @@ impl Checker<'_> {
         } else if len > MAX_TYPE_BYTES || self.program.layout(&array).0 > MAX_TYPE_BYTES {
             self.error(at, format!("an array holds at most {} MiB; pass a table, `&[T]`", MAX_TYPE_BYTES >> 20))
         } else {
-            array
+            self.bounded_in_extent(array, at)
+        }
+    }
+
+    /// The type, if a walk over all of it is quick.
+    pub fn bounded_in_extent(&mut self, ty: Type, at: impl ToTokens) -> Type {
+        match self.program.extent(&ty) {
+            (fields, _) if fields > MAX_FIELDS => self.error(
+                at,
+                format!(
+                    "a type has at most {MAX_FIELDS} fields, with those of the structs and tuples in it; use an array"
+                ),
+            ),
+            (_, depth) if depth > MAX_TYPE_DEPTH => {
+                self.error(at, format!("types nest at most {MAX_TYPE_DEPTH} deep; flatten this one"))
+            }
+            _ => ty,
         }
     }
 
@@ -124,6 +146,9 @@ impl Checker<'_> {
                 match declaration {
                     Declaration::Struct(_) => {
                         let generics = self.program.structs[id].generics.clone();
+                        while let Some(Some(default)) = self.program.structs[id].defaults.get(arguments.len()) {
+                            arguments.push(default.substituted(&arguments));
+                        }
                         for (generic, argument) in generics.iter().zip(&mut arguments) {
                             *argument = self.bounded(generic, argument.clone(), segment);
                         }
@@ -144,7 +169,7 @@ impl Checker<'_> {
 
     fn library_type(&mut self, segment: &PathSegment, arguments: &[Type]) -> Type {
         let name = segment.ident.to_string();
-        if arguments.contains(&Type::Error) {
+        if arguments.contains(&Type::Error) || self.is_refused(&segment.ident) {
             return Type::Error;
         }
         let problem = match (name.as_str(), Wrapper::named(&name), Scalar::named(&name), arguments) {
@@ -152,7 +177,9 @@ impl Checker<'_> {
             (_, Some(wrapper), _, [uint]) if uint.is_uint() => return uint.clone().wrapped(wrapper),
             (_, Some(_), ..) => format!("`{name}` takes one descriptor, as in `{name}<Uint<256>>`"),
             ("ArithError", .., []) => return Type::ArithError,
-            ("Result", .., [value] | [value, Type::ArithError]) => return Type::Result(Box::new(value.clone())),
+            ("Result", .., [value] | [value, Type::ArithError]) => {
+                return self.bounded_in_extent(Type::Result(Box::new(value.clone())), segment);
+            }
             ("Result", ..) => {
                 "write `Result<T>`; the error is always an `ArithError`, and `ArithError::User(code)` is yours"
                     .to_owned()
@@ -169,7 +196,7 @@ impl Checker<'_> {
             }
             _ => {
                 let nearest = suggestion(&name, self.type_names.keys().map(String::as_str).chain(LIBRARY_TYPES));
-                format!("cannot find the type `{name}`{}", if nearest.is_empty() { FROM_OUTSIDE } else { &nearest })
+                format!("cannot find the type `{name}`{}", advice_for_unknown(&segment.ident, &nearest))
             }
         };
         self.error(segment, problem)

@@ -1,11 +1,13 @@
 //! Checks what functions and kernels take and return.
 
+use std::collections::HashMap;
+
 use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{FnArg, Ident, Pat};
 
 use super::{Checker, Scope};
-use crate::ir::{Function, Parameter, Passing, Reference};
+use crate::ir::{Code, Function, Inline, Parameter, Passing, Reference};
 use crate::parse::{self, Owner, find_attribute};
 use crate::types::{Bound, Type};
 
@@ -62,12 +64,16 @@ impl Checker<'_> {
             parameters,
             has_receiver: signature.receiver().is_some(),
             result,
-            never_inline: find_attribute(&item.attributes, "inline")
-                .is_some_and(|inline| inline.parse_args::<Ident>().is_ok_and(|how| how == "never")),
+            inline: match find_attribute(&item.attributes, "inline")
+                .and_then(|inline| inline.parse_args::<Ident>().ok())
+            {
+                Some(how) if how == "never" => Inline::Never,
+                Some(_) => Inline::Always,
+                None => Inline::BySize,
+            },
             is_kernel,
             is_unsafe: signature.unsafety.is_some(),
-            locals: Vec::new(),
-            body: Vec::new(),
+            code: Code::default(),
             constraints: Vec::new(),
         };
         if is_kernel {
@@ -81,13 +87,8 @@ impl Checker<'_> {
         if signature.asyncness.is_some() || signature.abi.is_some() || signature.variadic.is_some() {
             self.error(signature.fn_token, "a function in a block cannot be `async`, `extern` or variadic");
         }
-        let known = ["kernel", "inline", "doc", "allow", "expect", "warn", "must_use", "deprecated", "cfg"];
-        for attribute in &item.attributes {
-            if !known.iter().any(|name| attribute.path().is_ident(name)) {
-                self.error(attribute, "a function here takes `#[kernel]`, `#[inline(never)]`, docs and lint levels");
-            } else if attribute.path().is_ident("kernel") && attribute.meta.require_path_only().is_err() {
-                self.error(attribute, "`#[kernel]` takes no arguments; `load_with` sets the lanes and the block size");
-            }
+        for default in signature.generics.type_params().filter_map(|parameter| parameter.default.as_ref()) {
+            self.error(default, "only a struct's type parameter can have a default");
         }
     }
 
@@ -95,7 +96,9 @@ impl Checker<'_> {
         let (name, written, is_read_only) = match input {
             FnArg::Receiver(receiver) => (Ident::new("this", receiver.self_token.span), &receiver.ty, false),
             FnArg::Typed(typed) => match &*typed.pat {
-                Pat::Ident(binding) => (binding.ident.clone(), &typed.ty, binding.mutability.is_none()),
+                Pat::Ident(binding) => {
+                    (binding.ident.clone(), &typed.ty, binding.mutability.is_none() && binding.subpat.is_none())
+                }
                 _ => (format_ident!("argument_{position}"), &typed.ty, false),
             },
         };
@@ -135,13 +138,13 @@ impl Checker<'_> {
     pub fn refuse_repeated_names(&mut self) {
         let functions = self.program.functions.iter().map(|function| (function.owner.as_ref(), &function.header.name));
         let constants = self.program.constants.iter().map(|constant| (constant.owner.as_ref(), &constant.header.name));
-        let all: Vec<(Option<&Type>, &Ident)> = constants.chain(functions).collect();
-        for (index, &(owner, name)) in all.iter().enumerate() {
-            if owner != Some(&Type::Error)
-                && all[..index].iter().any(|earlier| same_owner(earlier.0, owner) && earlier.1 == name)
-            {
+        let mut seen: HashMap<String, Vec<Option<&Type>>> = HashMap::new();
+        for (owner, name) in constants.chain(functions) {
+            let earlier: &mut Vec<Option<&Type>> = seen.entry(name.to_string()).or_default();
+            if owner != Some(&Type::Error) && earlier.iter().any(|other| same_owner(*other, owner)) {
                 self.diagnostics.on(name, format!("`{name}` is declared twice"));
             }
+            earlier.push(owner);
         }
         for kernel in self.program.functions.iter().filter(|function| function.is_kernel) {
             let name = &kernel.header.name;

@@ -2,21 +2,16 @@
 
 use limbfuse_core::operations::Work;
 
-use super::{Emitter, angled, list};
+use super::{Emitter, list};
 use crate::ir::{Passing, Reference};
 use crate::types::Type;
 
 impl Emitter<'_> {
     /// It takes a pointer for each parameter and then each output, with a length after a table's.
-    pub(super) fn entry(&self, id: usize, work: Work) -> String {
-        let kernel = &self.program.functions[id];
-        let generics: Vec<String> =
-            kernel.generics.iter().map(|generic| self.ty(&Type::Generic(generic.clone()))).collect();
-        let mut lines: Vec<String> = generics
-            .iter()
-            .enumerate()
-            .map(|(index, name)| format!("using {name} = LIMBFUSE_GENERIC_{index};"))
-            .collect();
+    pub(super) fn entry(&self) -> String {
+        let id: usize = self.kernel.device.functions.len() - 1;
+        let kernel = &self.kernel.device.functions[id];
+        let mut lines: Vec<String> = Vec::new();
         lines.push("const u64 position = launch.position<LANES>();".to_owned());
         lines.push("if (position >= launch.count) return;".to_owned());
         lines.push("tensor_engine::start();".to_owned());
@@ -49,12 +44,12 @@ impl Emitter<'_> {
             });
         }
 
-        let call = format!("{}{}({})", self.function_name(id), angled(generics), list(arguments));
+        let call = format!("{}({})", self.function_name(id), list(arguments));
         let catches = matches!(kernel.result, Type::Result(_));
         let result = if catches { format!("settled(instance, {call})") } else { call };
         lines.push(format!("const auto result = {result};"));
         // In a long kernel the stores cost nothing, and shared memory would shrink the cache of its locals.
-        let stages = work < Work::Loops;
+        let stages = self.kernel.work < Work::Loops;
         if stages {
             let failed = if catches { "false" } else { "instance.failed()" };
             lines.push(format!("const bool whole_warp = warp_succeeded<LANES>(position, launch.count, {failed});"));

@@ -1,9 +1,10 @@
 //! Literals and constants in CUDA.
 
 use num_bigint::{BigInt, Sign};
+use syn::Ident;
 
-use super::{Emitter, list, name, words};
-use crate::ir::Known;
+use super::{Declaration, Emitter, list, words};
+use crate::ir::{Constant, Known};
 use crate::types::Type;
 
 impl Emitter<'_> {
@@ -33,25 +34,25 @@ impl Emitter<'_> {
     }
 
     pub(super) fn constant_place(&self, id: usize) -> String {
-        self.used.borrow_mut().constants.insert(id);
-        format!("{}()", name('c', id, &self.program.constants[id].header.name))
+        let written: &Ident = &self.program.constants[id].header.name;
+        self.declared(Declaration::Constant(id), 'c', written, |getter| self.constant(id, getter)) + "()"
     }
 
-    /// A constant that may be indexed at run time lives in memory. Any other folds into the code.
-    pub(super) fn constant(&self, id: usize) -> String {
-        let constant = &self.program.constants[id];
-        let Some(value) = &constant.value else { return String::new() };
-        let (getter, ty) = (name('c', id, &constant.header.name), &constant.ty);
-        if !self.program.contains_array(ty) {
+    /// A constant that may be indexed at run time lives in memory, and so does one that the lanes may not hold.
+    /// Any other folds into the code.
+    fn constant(&self, id: usize, getter: &str) -> String {
+        let Constant { ty, value: Some(value), .. } = &self.program.constants[id] else { return String::new() };
+        if !self.program.contains(ty, &|part| matches!(part, Type::Array(..)) || self.is_only_stored(part)) {
             return format!("LIMBFUSE_INLINE auto {getter}() {{ return {}; }}\n", self.known(ty, value));
         }
         let mut bytes: Vec<u8> = Vec::new();
         self.program.encode(ty, value, &mut bytes);
-        bytes.resize(bytes.len().max(1).next_multiple_of(4), 0);
-        let table = name('t', id, &constant.header.name);
+        let len: usize = bytes.len().max(1).div_ceil(4);
+        bytes.resize(bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| (last + 1).next_multiple_of(4)), 0);
         format!(
-            "alignas(16) __device__ const u32 {table}[] = {{{}}};\n\
-             LIMBFUSE_INLINE auto {getter}() {{ return Stored<{}, LANES>{{(char*){table}}}; }}\n",
+            "{}alignas(16) __device__ const u32 {getter}_words[{len}] = {{{}}};\n\
+             LIMBFUSE_INLINE auto {getter}() {{ return Stored<{}, LANES>{{(char*){getter}_words}}; }}\n",
+            self.layout_assertions(ty),
             words(bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes)),
             self.ty(ty),
         )

@@ -1,103 +1,39 @@
 //! Function bodies. Every operand is a local, so the order of statements is the order of evaluation.
 
+use std::collections::BTreeSet;
+
 use limbfuse_core::error::ArithError;
 use limbfuse_core::operations::Operation;
 use num_bigint::BigInt;
+use proc_macro2::Span;
+use syn::Ident;
 
-use crate::types::Type;
+use super::{BinaryOp, Place, UnaryOp};
+use crate::types::{ReferenceId, Type};
 
 pub type LocalId = usize;
 pub type Label = usize;
+/// An index into the program's sites.
+pub type SiteId = usize;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Root {
-    Local(LocalId),
-    Constant(usize),
+/// How a function holds a local.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Passing {
+    Value,
+    Borrowed,
+    BorrowedMut,
 }
 
-#[derive(Clone, PartialEq)]
-pub enum Step {
-    /// A field's position, and its name in Rust.
-    Part(usize, syn::Member),
-    /// By a `usize` that is known to be in range.
-    Index(LocalId),
+#[derive(Clone)]
+pub struct Local {
+    /// `None` for a temporary.
+    pub name: Option<Ident>,
+    pub ty: Type,
+    pub passing: Passing,
+    pub span: Span,
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Place {
-    pub root: Root,
-    pub steps: Vec<Step>,
-}
-
-impl Place {
-    pub fn of(local: LocalId) -> Place {
-        Place { root: Root::Local(local), steps: Vec::new() }
-    }
-
-    pub fn then(mut self, step: Step) -> Place {
-        self.steps.push(step);
-        self
-    }
-
-    /// As for Rust's borrows, any two indices may be equal.
-    pub fn overlaps(&self, other: &Place) -> bool {
-        let may_meet = |(a, b): (&Step, &Step)| a == b || matches!(a, Step::Index(_));
-        self.root == other.root && self.steps.iter().zip(&other.steps).all(may_meet)
-    }
-}
-
-/// On two scalars of one type, but for shifts, whose amount is a `u32`. A divisor is not zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BinaryOp {
-    Add,
-    Sub,
-    Mul,
-    Div,
-    Rem,
-    Shl,
-    Shr,
-    And,
-    Or,
-    Xor,
-    Less,
-    Min,
-    Max,
-}
-
-impl BinaryOp {
-    /// Rust's name for it, which the device library shares; or else its symbol.
-    pub fn spelling(self) -> Result<String, &'static str> {
-        match self {
-            BinaryOp::And => Err("&"),
-            BinaryOp::Or => Err("|"),
-            BinaryOp::Xor => Err("^"),
-            BinaryOp::Less => Err("<"),
-            BinaryOp::Min | BinaryOp::Max => Ok(format!("{self:?}").to_lowercase()),
-            _ => Ok(format!("wrapping_{self:?}").to_lowercase()),
-        }
-    }
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum UnaryOp {
-    Not,
-    /// To the type of the local that it defines.
-    Cast,
-    /// `leading_zeros`, `trailing_zeros` or `count_ones` of a scalar.
-    Count(&'static str),
-    Ok,
-    Err,
-    IsOk,
-    /// Of a `Result` that is `Ok`.
-    ValueOf,
-    /// Of a `Result` that is `Err`.
-    ErrorOf,
-    User,
-    ErrorCode,
-    ErrorPayload,
-    Repeat,
-}
-
+#[derive(Clone)]
 pub enum Argument {
     Value(LocalId),
     Borrowed(Place),
@@ -105,9 +41,12 @@ pub enum Argument {
 }
 
 /// Its type is that of the local that it defines.
+#[derive(Clone)]
 pub enum Value {
     Literal(BigInt),
     Read(Place),
+    /// A reference to the place. None is left once references are lowered.
+    Borrow(ReferenceId, Place),
     Length(Place),
     Instance,
     Error(ArithError),
@@ -123,7 +62,8 @@ pub enum Value {
         subject: Type,
         target: Option<Type>,
         operands: Vec<LocalId>,
-        site: usize,
+        /// `None` if it cannot fail.
+        site: Option<SiteId>,
     },
     Call {
         function: usize,
@@ -132,53 +72,116 @@ pub enum Value {
     },
 }
 
+/// A local has one `Let` or `Declare`, and is in scope from there to the end of that list of statements.
+#[derive(Clone)]
 pub enum Statement {
     Let(LocalId, Value),
-    /// A local that is assigned before it is read.
+    /// A local that gets its value from assignments.
     Declare(LocalId),
     Assign(Place, LocalId),
     If(LocalId, Vec<Statement>, Vec<Statement>),
-    /// Ends only by a jump.
-    Loop(Vec<Statement>),
+    /// Ends only by a jump. With the place of an `#[unroll]` that is yet to be obeyed.
+    Loop(Vec<Statement>, Option<Span>),
     Block(Label, Vec<Statement>),
     /// To the end of an enclosing block.
     Break(Label),
     Return(LocalId),
-    /// Stops the instance with an `ArithError`, at a site.
-    Fail(LocalId, usize),
+    /// Stops the instance with an `ArithError`.
+    Fail(LocalId, SiteId),
 }
 
-impl Statement {
-    pub fn loops(&self) -> bool {
-        match self {
-            Statement::Loop(_) => true,
-            Statement::If(_, yes, no) => yes.iter().chain(no).any(Statement::loops),
-            Statement::Block(_, body) => body.iter().any(Statement::loops),
-            _ => false,
-        }
+/// A function's parameters are its first locals.
+#[derive(Clone, Default)]
+pub struct Code {
+    pub locals: Vec<Local>,
+    pub statements: Vec<Statement>,
+    /// Every label is below this.
+    pub labels: usize,
+}
+
+impl Code {
+    pub fn temporary(&mut self, ty: Type, span: Span) -> LocalId {
+        self.locals.push(Local { name: None, ty, passing: Passing::Value, span });
+        self.locals.len() - 1
     }
 
-    pub fn values_mut(statements: &mut [Statement], visit: &mut impl FnMut(&mut Value)) {
-        for statement in statements {
+    /// A new temporary of the same type.
+    pub fn twin(&mut self, local: LocalId) -> LocalId {
+        self.temporary(self.locals[local].ty.clone(), self.locals[local].span)
+    }
+
+    /// A temporary, whose `Let` goes to the end of `output`.
+    pub fn define(&mut self, output: &mut Vec<Statement>, ty: Type, value: Value, span: Span) -> LocalId {
+        let local: LocalId = self.temporary(ty, span);
+        output.push(Statement::Let(local, value));
+        local
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.labels += 1;
+        self.labels - 1
+    }
+
+    /// Moves the declarations of these locals to `declarations`, and leaves assignments in their place.
+    pub fn declare_outside(
+        &mut self,
+        statements: &mut Vec<Statement>,
+        locals: &BTreeSet<LocalId>,
+        declarations: &mut Vec<Statement>,
+    ) {
+        for mut statement in std::mem::take(statements) {
+            statement.lists_mut().for_each(|inside| self.declare_outside(inside, locals, declarations));
             match statement {
-                Statement::Let(_, value) => visit(value),
-                Statement::If(_, yes, no) => {
-                    [yes, no].into_iter().for_each(|branch| Statement::values_mut(branch, visit))
+                Statement::Declare(local) if locals.contains(&local) => declarations.push(statement),
+                Statement::Let(local, value) if locals.contains(&local) => {
+                    let twin: LocalId = self.twin(local);
+                    statements.extend([Statement::Let(twin, value), Statement::Assign(Place::of(local), twin)]);
+                    declarations.push(Statement::Declare(local));
                 }
-                Statement::Loop(body) | Statement::Block(_, body) => Statement::values_mut(body, visit),
-                _ => {}
+                other => statements.push(other),
             }
         }
     }
+
+    /// Changes every type that the code names.
+    pub fn map_types(&mut self, change: impl Fn(&Type) -> Type) {
+        self.locals.iter_mut().for_each(|local| local.ty = change(&local.ty));
+        super::walk_mut(&mut self.statements, &mut |statement| match statement {
+            Statement::Let(_, Value::Call { generics, .. }) => generics.iter_mut().for_each(|ty| *ty = change(ty)),
+            Statement::Let(_, Value::Operation { subject, target, .. }) => {
+                std::iter::once(subject).chain(target).for_each(|ty| *ty = change(ty));
+            }
+            _ => {}
+        });
+    }
 }
 
-/// Every definition in a body, in order.
-pub fn each_value(statements: &[Statement]) -> Vec<(LocalId, &Value)> {
-    let inside = |statement| match statement {
-        &Statement::Let(local, ref value) => vec![(local, value)],
-        Statement::If(_, yes, no) => [each_value(yes), each_value(no)].concat(),
-        Statement::Loop(body) | Statement::Block(_, body) => each_value(body),
-        _ => Vec::new(),
-    };
-    statements.iter().flat_map(inside).collect()
+impl Value {
+    /// Whether it counts towards the limit on operations.
+    pub fn is_operation(&self) -> bool {
+        !matches!(self, Value::Literal(_) | Value::Read(_))
+    }
+
+    /// Whether all that it does is to give a value.
+    pub fn is_pure(&self) -> bool {
+        !matches!(self, Value::Call { .. } | Value::Operation { site: Some(_), .. })
+    }
+}
+
+pub const OVERLAPPING_ARGUMENTS: &str = "this overlaps another argument, and one of the two is `&mut`; pass a copy";
+
+impl Argument {
+    /// Whether rustc would refuse the two in one call.
+    pub fn conflicts_with(&self, other: &Argument) -> bool {
+        let is_written: bool = [self, other].iter().any(|each| matches!(each, Argument::BorrowedMut(_)));
+        is_written && self.place().zip(other.place()).is_some_and(|(a, b)| a.overlaps(b))
+    }
+
+    pub fn place(&self) -> Option<&Place> {
+        if let Argument::Borrowed(place) | Argument::BorrowedMut(place) = self { Some(place) } else { None }
+    }
+
+    pub fn place_mut(&mut self) -> Option<&mut Place> {
+        if let Argument::Borrowed(place) | Argument::BorrowedMut(place) = self { Some(place) } else { None }
+    }
 }

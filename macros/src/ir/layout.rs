@@ -1,14 +1,16 @@
 //! What types are made of, and how they lie in memory.
 
+use limbfuse_core::descriptor::{LIMB_BITS, MAX_LANE_BITS};
 use limbfuse_core::montgomery::to_form;
 use num_bigint::{BigInt, BigUint};
 
-use super::{Known, Program};
+use super::{Code, Known, Place, Program, Root, Step};
 use crate::types::{Scalar, Type};
 
-/// A GPU thread has 512 KB of local memory for all its values.
-pub const MAX_LOCAL_BYTES: u64 = 64 << 10;
-pub const MAX_TYPE_BYTES: u64 = 16 << 20;
+/// What a number of unknown width is taken to need.
+const GENERIC_LANE_WORDS: u64 = 16;
+/// A value with more words a lane is likely to be in memory.
+const MOST_REGISTER_WORDS: u64 = 96;
 
 impl Program {
     /// The fields in memory of anything but a number or an array.
@@ -35,6 +37,36 @@ impl Program {
         if let Type::Array(element, _) = ty { vec![(**element).clone(); count] } else { self.parts(ty) }
     }
 
+    /// The type of a place that has no reference on its way.
+    pub fn type_at(&self, code: &Code, place: &Place) -> Type {
+        let root: &Type = match place.root {
+            Root::Local(local) => &code.locals[local].ty,
+            Root::Constant(id) => &self.constants[id].ty,
+        };
+        place.steps.iter().fold(root.clone(), |whole, step| match step {
+            Step::Part(position, _) => self.parts(&whole).swap_remove(*position),
+            _ => whole.children()[0].clone(),
+        })
+    }
+
+    /// About how many words of a value one lane holds.
+    pub fn lane_words(&self, ty: &Type) -> u64 {
+        match ty {
+            Type::Scalar(_) | Type::Slice(_) => 1,
+            Type::Uint(descriptor) | Type::Field(_, descriptor) => {
+                (descriptor.bits.min(MAX_LANE_BITS) / LIMB_BITS).into()
+            }
+            Type::Generic(_) | Type::UintOf(_) => GENERIC_LANE_WORDS,
+            Type::Array(element, len) => self.lane_words(element).saturating_mul(*len),
+            _ => self.parts(ty).iter().map(|part| self.lane_words(part)).sum(),
+        }
+    }
+
+    /// Whether a value is too large to be copied or cleared without need.
+    pub fn is_large(&self, ty: &Type) -> bool {
+        self.lane_words(ty) > MOST_REGISTER_WORDS
+    }
+
     /// Whether the type, or anything inside a value of it, is as wanted.
     pub fn contains(&self, ty: &Type, wanted: &impl Fn(&Type) -> bool) -> bool {
         wanted(ty) || self.inner_types(ty).iter().any(|part| self.contains(part, wanted))
@@ -42,6 +74,13 @@ impl Program {
 
     pub fn contains_array(&self, ty: &Type) -> bool {
         self.contains(ty, &|part| matches!(part, Type::Array(..)))
+    }
+
+    /// The fields of a type and of those inside it, and how deeply they nest.
+    pub fn extent(&self, ty: &Type) -> (usize, usize) {
+        let add = |(fields, depth): (usize, usize), part: (usize, usize)| (fields + part.0, depth.max(part.1 + 1));
+        let (fields, depth) = self.inner_types(ty).iter().map(|part| self.extent(part)).fold((0, 0), add);
+        (fields.max(1), depth)
     }
 
     /// Size and alignment, as in C. A generic number counts as one limb.
@@ -54,14 +93,18 @@ impl Program {
                 let (size, alignment) = self.layout(element);
                 (size.saturating_mul(*len).min(u64::from(u32::MAX) + 1), alignment)
             }
-            _ => {
-                let place = |(end, largest): (u64, u64), (size, alignment): (u64, u64)| {
-                    (end.next_multiple_of(alignment) + size, largest.max(alignment))
-                };
-                let (end, alignment) = self.parts(ty).iter().map(|part| self.layout(part)).fold((0, 1), place);
-                (end.next_multiple_of(alignment), alignment)
-            }
+            _ => self.laid_out(ty).1,
         }
+    }
+
+    /// Where each of a type's parts starts, and the layout of the whole.
+    pub fn laid_out(&self, ty: &Type) -> (Vec<u64>, (u64, u64)) {
+        let (mut offsets, mut end, mut largest): (Vec<u64>, u64, u64) = (Vec::new(), 0, 1);
+        for (size, alignment) in self.parts(ty).iter().map(|part| self.layout(part)) {
+            offsets.push(end.next_multiple_of(alignment));
+            (end, largest) = (end.next_multiple_of(alignment) + size, largest.max(alignment));
+        }
+        (offsets, (end.next_multiple_of(largest), largest))
     }
 
     /// Whether the host's type is `Pod`. A generic struct is so only if it is at every width.

@@ -2,6 +2,11 @@
 
 mod code;
 mod layout;
+mod place;
+mod scalar_ops;
+mod walk;
+
+use std::rc::Rc;
 
 use limbfuse_core::descriptor::Descriptor;
 use limbfuse_core::operations::Work;
@@ -9,8 +14,10 @@ use num_bigint::{BigInt, BigUint};
 use proc_macro2::Span;
 use syn::{Attribute, Ident, Member, Visibility};
 
-pub use code::{Argument, BinaryOp, Label, LocalId, Place, Root, Statement, Step, UnaryOp, Value, each_value};
-pub use layout::{MAX_LOCAL_BYTES, MAX_TYPE_BYTES};
+pub use code::{Argument, Code, Label, Local, LocalId, OVERLAPPING_ARGUMENTS, Passing, SiteId, Statement, Value};
+pub use place::{Place, Root, Step};
+pub use scalar_ops::{BinaryOp, BitCount, Spelling, UnaryOp};
+pub use walk::{Mention, any_statement, each_mention, each_value, falls_through, walk, walk_mut, written_locals};
 
 use crate::types::{Generic, Type};
 
@@ -37,11 +44,15 @@ pub struct StructField {
 pub struct Struct {
     pub header: Header,
     pub generics: Vec<Generic>,
+    /// One for each generic parameter.
+    pub defaults: Vec<Option<Type>>,
     pub fields: Vec<StructField>,
 }
 
 pub struct Field {
     pub header: Header,
+    /// Of the descriptor that it wraps.
+    pub inner_visibility: Visibility,
     pub descriptor: Descriptor,
     pub modulus: BigUint,
 }
@@ -50,7 +61,8 @@ pub struct Field {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Known {
     Number(BigInt),
-    Parts(Vec<Known>),
+    /// Shared, since an array may repeat a large element.
+    Parts(Rc<[Known]>),
 }
 
 pub struct Constant {
@@ -59,22 +71,8 @@ pub struct Constant {
     pub ty: Type,
     /// `None` after an error.
     pub value: Option<Known>,
-}
-
-/// How a function holds a local.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Passing {
-    Value,
-    Borrowed,
-    BorrowedMut,
-}
-
-pub struct Local {
-    /// `None` for a temporary.
-    pub name: Option<Ident>,
-    pub ty: Type,
-    pub passing: Passing,
-    pub span: Span,
+    /// The compiler made it from an array in a body.
+    pub is_hidden: bool,
 }
 
 /// How a parameter is written.
@@ -115,7 +113,16 @@ pub struct Constraint {
     pub span: Span,
 }
 
-/// A helper, a method, or the body of a kernel. Its parameters are its first locals.
+/// Whether a function's code goes into its callers'.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Inline {
+    BySize,
+    Always,
+    Never,
+}
+
+/// A helper, a method, or the body of a kernel.
+#[derive(Clone)]
 pub struct Function {
     pub header: Header,
     pub owner: Option<Type>,
@@ -123,11 +130,10 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub has_receiver: bool,
     pub result: Type,
-    pub never_inline: bool,
+    pub inline: Inline,
     pub is_kernel: bool,
     pub is_unsafe: bool,
-    pub locals: Vec<Local>,
-    pub body: Vec<Statement>,
+    pub code: Code,
     pub constraints: Vec<Constraint>,
 }
 
@@ -135,14 +141,27 @@ pub struct Function {
 pub struct Site {
     pub operation: String,
     pub line: u32,
+    /// The text of an `expect`.
+    pub message: Option<String>,
+}
+
+/// A kernel's own copy of all that it calls, so that nothing else in the block shows in its CUDA.
+#[derive(Default)]
+pub struct DeviceCode {
+    /// Each after those that it calls, so the kernel's body is last. Only the kernel's type parameters are left.
+    pub functions: Vec<Function>,
+    /// For each site that this code numbers, the program's.
+    pub sites: Vec<SiteId>,
+    /// Larger products, by the measure of `inlining.cuh`, share one copy. `None` if none does.
+    pub largest_inline_product: Option<u64>,
+    /// Whether each kind of division, inverse and power has one copy.
+    pub shares_loops: bool,
 }
 
 /// What a kernel's whole call graph amounts to.
 #[derive(Default)]
 pub struct Kernel {
     pub function: usize,
-    /// Every function that it reaches, each after those that it calls.
-    pub reached: Vec<usize>,
     pub lanes: Option<u32>,
     pub descriptors: Vec<Type>,
     /// The descriptors that it multiplies or divides.
@@ -150,10 +169,16 @@ pub struct Kernel {
     /// The descriptors that it multiplies.
     pub multiplied_descriptors: Vec<Type>,
     pub work: Work,
-    pub product_sites: u32,
-    pub loop_sites: u32,
     /// The constraints that depend on its type arguments.
     pub requirements: Vec<Constraint>,
+    pub device: DeviceCode,
+}
+
+/// A name that hygiene keeps from the latest variable of its spelling.
+pub struct HiddenName {
+    /// The variable that it means, then the later ones.
+    pub variables: Vec<Ident>,
+    pub mention: Ident,
 }
 
 #[derive(Default)]
@@ -168,9 +193,21 @@ pub struct Program {
     pub functions: Vec<Function>,
     pub kernels: Vec<Kernel>,
     pub sites: Vec<Site>,
+    pub hidden_names: Vec<HiddenName>,
+}
+
+impl Known {
+    pub fn part(&self, position: usize) -> Option<&Known> {
+        if let Known::Parts(parts) = self { parts.get(position) } else { None }
+    }
 }
 
 impl Function {
+    /// What a kernel's buffers hold: those of its parameters, then those of its outputs.
+    pub fn stored_types(&self) -> impl Iterator<Item = &Type> {
+        self.parameters.iter().map(|parameter| parameter.table_element().unwrap_or(&parameter.ty)).chain(self.outputs())
+    }
+
     /// The buffers that a kernel fills: one for each part of a tuple.
     pub fn outputs(&self) -> &[Type] {
         match &self.result {

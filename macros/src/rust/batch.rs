@@ -34,7 +34,8 @@ impl Emitter<'_> {
                 }
             });
         }
-        let (function, generics) = (function_name(id), kernel.generics.iter().map(|generic| &generic.name));
+        let (function, generics) =
+            (function_name(id), kernel.generics.iter().map(|generic| self.generic_name(generic)));
         let mut call = code!(#function::<#(#generics),*>(__instance, #(#arguments),*));
         if let Type::Result(_) = kernel.result {
             call = code!(::limbfuse::__private::steps::caught(#call));

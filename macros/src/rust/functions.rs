@@ -6,9 +6,12 @@ use proc_macro2::{Span, TokenStream};
 use quote::format_ident;
 use syn::{Ident, Lifetime};
 
-use super::types::{generics, scalar};
+use super::types::scalar;
 use super::{Emitter, hidden};
-use crate::ir::{Argument, Function, Label, LocalId, Passing, Place, Root, Statement, Step, UnaryOp, Value};
+use crate::ir::{
+    Argument, Function, Label, LocalId, Mention, Passing, Place, Root, Spelling, Statement, Step, UnaryOp, Value,
+    each_mention,
+};
 use crate::types::Type;
 
 struct Body<'a> {
@@ -39,10 +42,20 @@ impl Emitter<'_> {
                 Passing::BorrowedMut => code!(#name: &mut #ty),
             }
         });
-        let (name, (bounds, _)) = (function_name(id), generics(&function.generics, &code!(::limbfuse::Descriptor)));
-        let (result, body) = (self.ty(&function.result), Body { emitter: self, function }.statements(&function.body));
+        let (name, (bounds, _)) =
+            (function_name(id), self.generics(&function.generics, &code!(::limbfuse::Descriptor)));
+        let (result, body) =
+            (self.ty(&function.result), Body { emitter: self, function }.statements(&function.code.statements));
+        let mut defined: Vec<LocalId> = Vec::new();
+        each_mention(&function.code.statements, |id, mention| {
+            defined.extend((mention == Mention::Defines).then_some(id))
+        });
+        let (names, types) =
+            (defined.iter().map(|&id| local(id)), defined.iter().map(|&id| self.ty(&function.code.locals[id].ty)));
+        // Each `let` would nest a scope in the debug information, and LLVM recurses over those.
         code! {
             fn #name #bounds(__instance: ::core::primitive::usize, #(#parameters),*) -> ::limbfuse::__private::Outcome<#result> {
+                let (#(mut #names,)*): (#(#types,)*);
                 #body
             }
         }
@@ -50,11 +63,11 @@ impl Emitter<'_> {
 }
 
 impl Body<'_> {
-    fn place(&self, place: &Place) -> TokenStream {
+    fn place(&self, place: &Place, is_written: bool) -> TokenStream {
         let root = match place.root {
             Root::Local(id) => {
                 let name = local(id);
-                if self.function.locals[id].passing == Passing::Value { code!(#name) } else { code!((*#name)) }
+                if self.function.code.locals[id].passing == Passing::Value { code!(#name) } else { code!((*#name)) }
             }
             // Borrowing promotes the constant to a static, so indexing copies one element only.
             Root::Constant(id) => {
@@ -69,6 +82,13 @@ impl Body<'_> {
                 let index = local(*index);
                 code!(#whole[#index])
             }
+            Step::At(position) => {
+                let position: usize = *position as usize;
+                code!(#whole[#position])
+            }
+            Step::OkValue if is_written => code!((*::limbfuse::__private::steps::value_in(&mut #whole))),
+            Step::OkValue => code!(::limbfuse::__private::steps::value_of(#whole)),
+            Step::Deref(_) => unreachable!("references are lowered"),
         })
     }
 
@@ -77,28 +97,26 @@ impl Body<'_> {
     }
 
     fn statement(&self, statement: &Statement) -> TokenStream {
-        let declared = |id: LocalId| {
-            let (name, ty) = (local(id), self.emitter.ty(&self.function.locals[id].ty));
-            code!(let mut #name: #ty)
-        };
+        let type_of = |id: LocalId| &self.function.code.locals[id].ty;
         match statement {
             Statement::Let(id, value) => {
-                let (declared, value) = (declared(*id), self.value(&self.function.locals[*id].ty, value));
-                code!(#declared = #value;)
+                let (name, value) = (local(*id), self.value(type_of(*id), value));
+                code!(#name = #value;)
             }
+            // The passes leave ways on which rustc could not see that it is assigned.
             Statement::Declare(id) => {
-                let declared = declared(*id);
-                code!(#declared;)
+                let (name, value) = (local(*id), blank(type_of(*id)));
+                code!(#name = #value;)
             }
             Statement::Assign(place, value) => {
-                let (place, value) = (self.place(place), local(*value));
+                let (place, value) = (self.place(place, true), local(*value));
                 code!(#place = #value;)
             }
             Statement::If(condition, yes, no) => {
                 let (condition, yes, no) = (local(*condition), self.statements(yes), self.statements(no));
                 code!(if #condition { #yes } else { #no };)
             }
-            Statement::Loop(inside) => {
+            Statement::Loop(inside, _) => {
                 let inside = self.statements(inside);
                 code!(loop { #inside };)
             }
@@ -125,9 +143,10 @@ impl Body<'_> {
         let emitter = self.emitter;
         match value {
             Value::Literal(number) => literal(ty, number),
-            Value::Read(place) => self.place(place),
+            Value::Read(place) => self.place(place, false),
+            Value::Borrow(..) => unreachable!("references are lowered"),
             Value::Length(place) => {
-                let place = self.place(place);
+                let place = self.place(place, false);
                 code!(#place.len())
             }
             Value::Instance => code!(__instance),
@@ -140,9 +159,17 @@ impl Body<'_> {
             }
             Value::Unary(op, operand) => self.unary(*op, ty, &local(*operand)),
             Value::Binary(op, a, b) => {
-                let text = op.spelling().map_or_else(str::to_owned, |method| format!(".{method}"));
-                let (a, op, b): (Ident, TokenStream, Ident) = (local(*a), text.parse().unwrap_or_default(), local(*b));
-                code!(#a #op (#b))
+                let (a, b) = (local(*a), local(*b));
+                match op.spelling() {
+                    Spelling::Function(name) => {
+                        let method: Ident = format_ident!("{name}");
+                        code!(#a.#method(#b))
+                    }
+                    Spelling::Symbol(symbol) => {
+                        let symbol: TokenStream = symbol.parse().unwrap_or_default();
+                        code!(#a #symbol #b)
+                    }
+                }
             }
             Value::Equal(a, b) => {
                 let (a, b) = (local(*a), local(*b));
@@ -153,8 +180,11 @@ impl Body<'_> {
                 code!(if #condition { #a } else { #b })
             }
             Value::Operation { row, subject, operands, site, .. } => {
-                let (function, operands, site) =
-                    (format_ident!("{}", row.op.host_function()), operands.iter().map(|&id| local(id)), *site as u32);
+                let (function, operands, site) = (
+                    format_ident!("{}", row.op.host_function()),
+                    operands.iter().map(|&id| local(id)),
+                    site.unwrap_or(0) as u32,
+                );
                 let named = matches!(row.form, Form::Constant(_)).then(|| emitter.ty(subject)).into_iter();
                 let call = code!(::limbfuse::__private::ops::#function #(::<#named>)* (#(#operands),*));
                 let uint = emitter.ty(&subject.uint().unwrap_or(Type::Error));
@@ -167,9 +197,9 @@ impl Body<'_> {
             Value::Call { function, generics, arguments } => {
                 let (name, generics) = (function_name(*function), generics.iter().map(|ty| emitter.ty(ty)));
                 let arguments = arguments.iter().map(|argument| match argument {
-                    Argument::Value(id) => (code!(), self.place(&Place::of(*id))),
-                    Argument::Borrowed(place) => (code!(&), self.place(place)),
-                    Argument::BorrowedMut(place) => (code!(&mut), self.place(place)),
+                    Argument::Value(id) => (code!(), self.place(&Place::of(*id), false)),
+                    Argument::Borrowed(place) => (code!(&), self.place(place, false)),
+                    Argument::BorrowedMut(place) => (code!(&mut), self.place(place, true)),
                 });
                 let (borrows, places): (Vec<TokenStream>, Vec<TokenStream>) = arguments.unzip();
                 code!(#name::<#(#generics),*>(__instance, #(#borrows #places),*)?)
@@ -184,14 +214,13 @@ impl Body<'_> {
                 let ty = self.emitter.ty(ty);
                 code!(#operand as #ty)
             }
-            UnaryOp::Count(method) => {
-                let method = format_ident!("{method}");
+            UnaryOp::Count(count) => {
+                let method = format_ident!("{}", count.function());
                 code!(#operand.#method())
             }
             UnaryOp::Ok => code!(::core::result::Result::Ok(#operand)),
             UnaryOp::Err => code!(::core::result::Result::Err(#operand)),
             UnaryOp::IsOk => code!(#operand.is_ok()),
-            UnaryOp::ValueOf => code!(::limbfuse::__private::steps::value_of(#operand)),
             UnaryOp::ErrorOf => code!(::limbfuse::__private::steps::error_of(#operand)),
             UnaryOp::User => code!(::limbfuse::ArithError::User(#operand)),
             UnaryOp::ErrorCode => code!(#operand.encode().0),
@@ -201,6 +230,20 @@ impl Body<'_> {
                 code!([#operand; #len])
             }
         }
+    }
+}
+
+/// Any value of a type.
+fn blank(ty: &Type) -> TokenStream {
+    let parts = ty.children().iter().map(blank);
+    match ty {
+        Type::ArithError => code!(::limbfuse::ArithError::DivideByZero),
+        Type::Tuple(_) => code!((#(#parts,)*)),
+        Type::Array(_, len) => {
+            let len: usize = *len as usize;
+            code!([#(#parts)*; #len])
+        }
+        _ => code!(::limbfuse::Element::blank()),
     }
 }
 

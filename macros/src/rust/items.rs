@@ -1,13 +1,14 @@
 //! Aliases, structs, fields and constants on the host.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Member, Path, Token};
+use syn::{Attribute, Member, Path, Token, Visibility};
 
-use super::types::generics;
-use super::{Emitted, Emitter};
+use super::types::bound;
+use super::{Emitted, Emitter, unlinted};
 use crate::ir::{Alias, Constant, Header, Known};
+use crate::parse::find_attribute;
 use crate::types::Type;
 
 /// What every struct gets, whether or not the user derives it.
@@ -22,13 +23,24 @@ fn without_supplied_derives(attribute: &Attribute) -> TokenStream {
     quote!(#[derive(#(#others),*)])
 }
 
+/// An item starts at its visibility, and is linted if that is the user's.
+pub(super) fn unlinted_visibility(visibility: &Visibility) -> TokenStream {
+    let own = |mut tree: TokenTree| {
+        tree.set_span(tree.span().resolved_at(Span::call_site()));
+        tree
+    };
+    quote!(#visibility).into_iter().map(own).collect()
+}
+
 fn struct_head(header: &Header) -> TokenStream {
-    let (attributes, visibility, name) =
-        (header.attributes.iter().map(without_supplied_derives), &header.visibility, &header.name);
+    let (attributes, visibility, name) = (
+        header.attributes.iter().map(without_supplied_derives),
+        unlinted_visibility(&header.visibility),
+        unlinted(&header.name),
+    );
     code! {
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
         #(#attributes)*
-        #[allow(dead_code)]
         #visibility struct #name
     }
 }
@@ -47,7 +59,8 @@ fn plain_data(bounds: &TokenStream, ty: &TokenStream) -> TokenStream {
 impl Emitter<'_> {
     pub(super) fn alias(&self, alias: &Alias) -> Emitted {
         let (Header { attributes, visibility, name }, ty) = (&alias.header, self.ty(&alias.ty));
-        (code!(#(#attributes)* #[allow(dead_code)] #visibility type #name = #ty;), TokenStream::new())
+        let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
+        (code!(#(#attributes)* #visibility type #name = #ty;), TokenStream::new())
     }
 
     pub(super) fn constant(&self, constant: &Constant) -> Emitted {
@@ -57,8 +70,10 @@ impl Emitter<'_> {
             // Never runs, since the block has an error.
             None => quote!(unsafe { ::core::mem::zeroed() }),
         };
-        let item = code!(#(#attributes)* #[allow(dead_code, clippy::large_const_arrays)] #visibility const #name: #ty = #value;);
+        let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
+        let item = code!(#(#attributes)* #[allow(clippy::large_const_arrays)] #visibility const #name: #ty = #value;);
         match &constant.owner {
+            None if constant.is_hidden => (TokenStream::new(), item),
             None => (item, TokenStream::new()),
             Some(owner) if owner.is_generic() || owner.mentions(&Type::is_excused) => Emitted::default(),
             Some(owner) => {
@@ -70,7 +85,7 @@ impl Emitter<'_> {
 
     pub(super) fn structure(&self, id: usize) -> Emitted {
         let declared = &self.program.structs[id];
-        let (bounds, _) = generics(&declared.generics, &code!(::limbfuse::Descriptor));
+        let (bounds, _) = self.generics(&declared.generics, &code!(::limbfuse::Descriptor));
         let whole = Type::Struct(id, declared.generics.iter().cloned().map(Type::Generic).collect());
         let members: Vec<&Member> = declared.fields.iter().map(|field| &field.name).collect();
         let types: Vec<TokenStream> = declared.fields.iter().map(|field| self.ty(&field.ty)).collect();
@@ -83,9 +98,16 @@ impl Emitter<'_> {
             _ => code!({ #(#starts #members: #types),* }),
         };
         let (head, ty) = (struct_head(&declared.header), self.ty(&whole));
-        let public = code!(#[derive(::core::fmt::Debug)] #[repr(C)] #head #bounds #fields);
+        let parameters = declared.generics.iter().zip(&declared.defaults).map(|(generic, default)| {
+            let (name, bound) = (self.generic_name(generic), bound(generic, &code!(::limbfuse::Descriptor)));
+            let default = default.iter().map(|ty| self.ty(ty));
+            code!(#name: #bound #(= #default)*)
+        });
+        let public = code!(#[derive(::core::fmt::Debug)] #[repr(C)] #head <#(#parameters),*> #fields);
+        let assertions: TokenStream = self.layout_assertions(&whole, &members);
         if self.program.is_plain(&whole) {
-            return (public, plain_data(&bounds, &ty));
+            let plain: TokenStream = plain_data(&bounds, &ty);
+            return (public, code!(#plain #assertions));
         }
         let (u8, usize) = (code!(::core::primitive::u8), code!(::core::primitive::usize));
         let element = code! {
@@ -104,8 +126,45 @@ impl Emitter<'_> {
                     ::core::option::Option::Some(Self { #(#members: cursor.decode(bytes)?),* })
                 }
             }
+            #assertions
         };
         (public, element)
+    }
+
+    /// Has rustc confirm the layout that the CUDA assumes. A generic struct's is confirmed as its kernel is compiled.
+    fn layout_assertions(&self, ty: &Type, members: &[&Member]) -> TokenStream {
+        if ty.is_generic() || !self.program.is_valid {
+            return TokenStream::new();
+        }
+        let (name, offsets, (size, alignment)) = (self.ty(ty), self.program.laid_out(ty).0, self.program.layout(ty));
+        let (size, alignment, offsets) =
+            (size as usize, alignment as usize, offsets.into_iter().map(|offset| offset as usize));
+        let problem = format!("an attribute gives `{name}` another layout than the device's; remove it");
+        // Any other struct is copied field by field.
+        let in_place = self
+            .program
+            .is_plain(ty)
+            .then(|| code!(#(::core::assert!(::core::mem::offset_of!(#name, #members) == #offsets, #problem);)*));
+        code! {
+            const _: () = {
+                ::core::assert!(::core::matches!(<#name as ::limbfuse::Element>::LAYOUT, (#size, #alignment)), #problem);
+                #in_place
+            };
+        }
+    }
+
+    /// Whether generated code would be warned about its use of the block's own items.
+    pub(super) fn has_deprecated_items(&self) -> bool {
+        let program = self.program;
+        let headers = (program.structs.iter().map(|each| &each.header))
+            .chain(program.fields.iter().map(|each| &each.header))
+            .chain(program.constants.iter().map(|each| &each.header))
+            .chain(program.functions.iter().map(|each| &each.header));
+        let members = program.structs.iter().flat_map(|each| &each.fields).map(|field| &field.attributes);
+        headers
+            .map(|header| &header.attributes)
+            .chain(members)
+            .any(|attributes| find_attribute(attributes, "deprecated").is_some())
     }
 
     pub(super) fn field(&self, id: usize) -> Emitted {
@@ -156,6 +215,7 @@ impl Emitter<'_> {
                 }
             }
         };
-        (code!(#[repr(transparent)] #head(#uint);), private)
+        let (visibility, assertions) = (&field.inner_visibility, self.layout_assertions(&element, &[]));
+        (code!(#[repr(transparent)] #head(#visibility #uint);), code!(#private #assertions))
     }
 }

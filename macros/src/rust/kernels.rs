@@ -5,9 +5,10 @@ use quote::quote;
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use super::types::generics;
-use super::{Emitted, Emitter, hidden};
-use crate::ir::{Constraint, Function, Header, Kernel, MAX_LOCAL_BYTES, Parameter, Reference, Rule};
+use super::items::unlinted_visibility;
+use super::{Emitted, Emitter, hidden, unlinted};
+use crate::ir::{Constraint, Function, Header, Kernel, Parameter, Reference, Rule, Site};
+use crate::limits::MAX_LOCAL_BYTES;
 use crate::types::Type;
 
 /// Where a form of `run` takes its batches and tables from.
@@ -26,11 +27,11 @@ impl Emitter<'_> {
     pub(super) fn kernel(&self, kernel: &Kernel, source: &str) -> Emitted {
         let function = &self.program.functions[kernel.function];
         let Header { attributes, visibility, name } = &function.header;
-        let (bounds, names) = generics(&function.generics, &code!(::limbfuse::Unsigned));
-        let generic_names = function.generics.iter().map(|generic| &generic.name);
+        let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
+        let (bounds, names) = self.generics(&function.generics, &code!(::limbfuse::Unsigned));
+        let generic_names = function.generics.iter().map(|generic| self.generic_name(generic));
         let public = code! {
             #(#attributes)*
-            #[allow(dead_code, non_camel_case_types)]
             #[derive(::core::clone::Clone)]
             #visibility struct #name #bounds {
                 kernel: ::limbfuse::__private::Kernel,
@@ -75,15 +76,25 @@ impl Emitter<'_> {
         (public, private)
     }
 
+    /// One list for all the block's kernels, which share the functions of the CPU back end.
+    pub(super) fn sites(&self) -> TokenStream {
+        let sites =
+            self.program.sites.iter().filter(|_| self.program.is_valid).map(|Site { operation, line, message }| {
+                let message: TokenStream = message.as_ref().map_or_else(|| code!(None), |text| code!(Some(#text)));
+                code!(::limbfuse::__private::Site(#operation, #line, ::core::option::Option::#message))
+            });
+        code!(static __LIMBFUSE_SITES: &[::limbfuse::__private::Site] = &[#(#sites),*];)
+    }
+
     fn definition(&self, kernel: &Kernel) -> TokenStream {
         if !self.program.is_valid {
             return code!(::core::unreachable!("the block has errors"));
         }
         let function = &self.program.functions[kernel.function];
         let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(kernel.function));
-        let (operations, lines): (Vec<&str>, Vec<u32>) =
-            self.program.sites.iter().map(|site| (site.operation.as_str(), site.line)).unzip();
-        let generics = function.generics.iter().map(|generic| &generic.name);
+        let device_sites = kernel.device.sites.iter().map(|&site| site as u32);
+        let layouts = function.stored_types().map(|ty| self.ty(ty));
+        let generics = function.generics.iter().map(|generic| self.generic_name(generic));
         let requirements = kernel.requirements.iter().map(|constraint| self.requirement(constraint));
         let lanes = kernel.lanes.map_or_else(|| code!(None), |lanes| code!(Some(#lanes)));
         let used = [&kernel.descriptors, &kernel.busy_descriptors, &kernel.multiplied_descriptors];
@@ -91,15 +102,16 @@ impl Emitter<'_> {
             let types = descriptors.iter().map(|ty| self.ty(ty));
             code!(::std::vec![#(<#types as ::limbfuse::Descriptor>::BITS),*])
         });
-        let (file, work) =
-            (function.header.name.span().file(), quote::format_ident!("{}", format!("{:?}", kernel.work)));
+        let (file, work) = (function.header.name.span().file(), quote::format_ident!("{}", kernel.work.name()));
         code! {
             ::limbfuse::__private::Definition {
                 name: #name,
                 file: #file,
                 source: Self::CUDA_SOURCE,
                 on_cpu: #on_cpu,
-                sites: &[#(::limbfuse::__private::Site(#operations, #lines)),*],
+                sites: __LIMBFUSE_SITES,
+                device_sites: &[#(#device_sites),*],
+                layouts: ::std::vec![#(<#layouts as ::limbfuse::Element>::LAYOUT),*],
                 generics: ::std::vec![#(::limbfuse::__private::describe::<#generics>()),*],
                 requirements: ::std::vec![#(#requirements),*],
                 lanes: ::core::option::Option::#lanes,
@@ -153,7 +165,7 @@ impl Emitter<'_> {
     fn inputs(&self, kernel: &Function, data: Data) -> Passed {
         let input = |(index, parameter): (usize, &Parameter)| {
             let is_repeated = kernel.parameters[..index].iter().any(|earlier| earlier.name == parameter.name);
-            let name = &if is_repeated { hidden("repeated", index) } else { parameter.name.clone() };
+            let name = &if is_repeated { hidden("repeated", index) } else { unlinted(&parameter.name) };
             let is_written = parameter.reference == Reference::Mutable;
             match parameter.table_element() {
                 Some(element) => self.data(name, element, "Table", is_written, data),

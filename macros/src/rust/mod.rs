@@ -16,7 +16,7 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use syn::Ident;
 
-use crate::ir::{Kernel, Program};
+use crate::ir::{HiddenName, Kernel, Program};
 
 /// An item's public declaration, and what only generated code sees.
 type Emitted = (TokenStream, TokenStream);
@@ -44,18 +44,41 @@ pub fn emit(program: &Program, cuda: fn(&Program, &Kernel) -> String) -> TokenSt
             emitter.kernel(kernel, &if program.is_valid { cuda(program, kernel) } else { String::new() })
         }))
         .unzip();
+    let (sites, hygiene) =
+        (emitter.sites(), program.hidden_names.iter().filter(|_| program.is_valid).map(hygiene_check));
+    let deprecation = emitter.has_deprecated_items().then(|| code!(#[allow(deprecated)]));
     let functions = (0..program.functions.len()).filter(|_| program.is_valid).map(|id| emitter.function(id));
     code! {
         #public
-        #[allow(
-            dead_code, non_camel_case_types, non_snake_case, private_interfaces, private_bounds, deprecated,
-            unconditional_panic, unreachable_code, unused, clippy::all, clippy::pedantic, clippy::restriction
-        )]
+        #[allow(unconditional_panic, clippy::all, clippy::pedantic, clippy::restriction)]
+        #deprecation
         const _: () = {
+            #sites
             #private
+            #(#hygiene)*
             #(#functions)*
         };
     }
+}
+
+/// Has rustc confirm which variable a name means, since the checker sees hygiene only in part.
+fn hygiene_check(HiddenName { variables, mention }: &HiddenName) -> TokenStream {
+    let (variables, is_meant) = (variables.iter(), (0..variables.len()).map(|position| position == 0));
+    let problem = format!("cannot tell which `{mention}` this is, since several macros wrote that name; rename one");
+    let assertion: TokenStream = quote::quote_spanned!(mention.span()=> ::core::assert!(#mention, #problem));
+    code! {
+        const _: () = {
+            #(let #variables: ::core::primitive::bool = #is_meant; let _ = #variables;)*
+            #assertion;
+        };
+    }
+}
+
+/// The same name as this macro's own, which rustc does not lint. An `allow` would clash with a user's `forbid`.
+fn unlinted(name: &Ident) -> Ident {
+    let mut own: Ident = name.clone();
+    own.set_span(name.span().resolved_at(Span::call_site()));
+    own
 }
 
 fn hidden(name: &str, id: usize) -> Ident {

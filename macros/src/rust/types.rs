@@ -4,18 +4,14 @@ use limbfuse_core::descriptor::{Descriptor, LIMB_BITS, Mode};
 use num_bigint::{BigInt, Sign};
 use proc_macro2::{Literal, TokenStream};
 use quote::format_ident;
+use syn::Ident;
 
-use super::Emitter;
+use super::{Emitter, hidden, unlinted};
 use crate::ir::Known;
 use crate::types::{Bound, Generic, Scalar, Type, Wrapper};
 
-/// The parameters with their bounds, and their names alone.
-pub fn generics(generics: &[Generic], uint_bound: &TokenStream) -> (TokenStream, TokenStream) {
-    let names: Vec<_> = generics.iter().map(|generic| &generic.name).collect();
-    let bounds = generics
-        .iter()
-        .map(|generic| if generic.bound == Bound::Field { code!(::limbfuse::Field) } else { uint_bound.clone() });
-    (code!(<#(#names: #bounds),*>), code!(<#(#names),*>))
+pub fn bound(generic: &Generic, uint_bound: &TokenStream) -> TokenStream {
+    if generic.bound == Bound::Field { code!(::limbfuse::Field) } else { uint_bound.clone() }
 }
 
 pub fn scalar(scalar: Scalar, number: &BigInt) -> TokenStream {
@@ -41,9 +37,24 @@ fn descriptor(descriptor: Descriptor) -> TokenStream {
 }
 
 impl Emitter<'_> {
+    /// Aliases are written out, so a parameter must not hide a struct that one of them names.
+    pub(super) fn generic_name(&self, generic: &Generic) -> Ident {
+        let (structs, fields) =
+            (self.program.structs.iter().map(|each| &each.header), self.program.fields.iter().map(|each| &each.header));
+        let is_taken: bool = structs.chain(fields).any(|header| header.name == generic.name);
+        if is_taken { hidden("__Generic", generic.index) } else { unlinted(&generic.name) }
+    }
+
+    /// The parameters with their bounds, and their names alone.
+    pub(super) fn generics(&self, generics: &[Generic], uint_bound: &TokenStream) -> (TokenStream, TokenStream) {
+        let names: Vec<Ident> = generics.iter().map(|generic| self.generic_name(generic)).collect();
+        let bounds = generics.iter().map(|generic| bound(generic, uint_bound));
+        (code!(<#(#names: #bounds),*>), code!(<#(#names),*>))
+    }
+
     pub(super) fn ty(&self, ty: &Type) -> TokenStream {
         let children: Vec<TokenStream> = ty.children().iter().map(|child| self.ty(child)).collect();
-        let named = |name: &syn::Ident| if children.is_empty() { code!(#name) } else { code!(#name<#(#children),*>) };
+        let named = |name: &Ident| if children.is_empty() { code!(#name) } else { code!(#name<#(#children),*>) };
         match ty {
             Type::Scalar(scalar) => {
                 let name = format_ident!("{}", scalar.name());
@@ -51,11 +62,11 @@ impl Emitter<'_> {
             }
             Type::Uint(uint) => descriptor(*uint),
             Type::Wrapped(wrapper, _) => {
-                let name = named(&format_ident!("{}", format!("{wrapper:?}")));
+                let name = named(&format_ident!("{}", wrapper.name()));
                 code!(::limbfuse::#name)
             }
             Type::Field(id, _) => named(&self.program.fields[*id].header.name),
-            Type::Generic(generic) => named(&generic.name),
+            Type::Generic(generic) => named(&self.generic_name(generic)),
             Type::Struct(id, _) => named(&self.program.structs[*id].header.name),
             Type::UintOf(_) => code!(<#(#children)* as ::limbfuse::__private::FieldConstants>::Uint),
             Type::Tuple(_) => code!((#(#children,)*)),
@@ -67,7 +78,7 @@ impl Emitter<'_> {
             Type::Result(_) => code!(::core::result::Result<#(#children)*, ::limbfuse::ArithError>),
             Type::ArithError => code!(::limbfuse::ArithError),
             // Any type will do, since the block does not compile.
-            Type::Error | Type::Never | Type::Unknown(_) => code!(::limbfuse::Uint<32>),
+            Type::Error | Type::Never | Type::Unknown(_) | Type::Reference(..) => code!(::limbfuse::Uint<32>),
         }
     }
 

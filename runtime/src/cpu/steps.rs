@@ -48,3 +48,11 @@ pub fn error_of<T>(result: Result<T, ArithError>) -> ArithError {
 pub fn value_of<T: Element>(result: Result<T, ArithError>) -> T {
     result.unwrap_or_else(|_| T::blank())
 }
+
+/// The same in place. A reference to it can outlast the `Ok` only in a body that is not Rust, and then finds a new one.
+pub fn value_in<T: Element>(result: &mut Result<T, ArithError>) -> &mut T {
+    if result.is_err() {
+        *result = Ok(T::blank());
+    }
+    result.as_mut().expect("the result is `Ok`")
+}

@@ -9,8 +9,8 @@ use super::Shape;
 use crate::Error;
 use crate::cpu::{Batch, Fault};
 
-/// An operation that can fail, and its line.
-pub struct Site(pub &'static str, pub u32);
+/// An operation that can fail, its line, and any text that the user gave it.
+pub struct Site(pub &'static str, pub u32, pub Option<&'static str>);
 
 /// A rule on the widths of a generic kernel, and whether these widths keep it.
 pub struct Requirement(pub bool, pub &'static str);
@@ -27,6 +27,10 @@ pub struct Definition {
     pub on_cpu: fn(&mut Batch<'_>) -> Result<(), Error>,
     /// Indexed by a fault's site.
     pub sites: &'static [Site],
+    /// For each site as its CUDA numbers them, the index into `sites`.
+    pub device_sites: &'static [u32],
+    /// The host's size and alignment for an element of each parameter, then of each output.
+    pub layouts: Vec<(usize, usize)>,
     /// Its type arguments.
     pub generics: Vec<Descriptor>,
     /// Checked at load.
@@ -56,12 +60,23 @@ impl Definition {
         for (index, generic) in self.generics.iter().enumerate() {
             writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();
         }
-        source + self.source
+        source += self.source;
+        for (index, (size, alignment)) in self.layouts.iter().enumerate() {
+            let layout: String = format!("Layout<Element{index}>");
+            writeln!(source, "static_assert({layout}::SIZE == {size} && {layout}::ALIGN == {alignment});").ok();
+        }
+        source
+    }
+
+    /// A fault that the device reported, with its site numbered as on the CPU.
+    pub(super) fn renumbered(&self, fault: Fault) -> Fault {
+        Fault { site: self.device_sites.get(fault.site as usize).copied().unwrap_or(u32::MAX), ..fault }
     }
 
     pub(super) fn error_for(&self, (instance, fault): (usize, Fault)) -> Error {
-        let &Site(operation, line) = self.sites.get(fault.site as usize).unwrap_or(&Site("the kernel", 0));
-        let error = Error::Arithmetic { instance, error: fault.error, operation, file: self.file, line };
+        let &Site(operation, line, message) =
+            self.sites.get(fault.site as usize).unwrap_or(&Site("the kernel", 0, None));
+        let error = Error::Arithmetic { instance, error: fault.error, operation, file: self.file, line, message };
         if fault.traps { Error::Trapped(error.to_string()) } else { error }
     }
 }

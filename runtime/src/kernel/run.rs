@@ -30,7 +30,9 @@ impl Pending {
     pub fn wait(self) -> Result<(), Error> {
         let failure = match self.progress {
             Progress::Done(failure) => failure,
-            Progress::Running(mut launch) => launch.finish()?,
+            Progress::Running(mut launch) => {
+                launch.finish()?.map(|(instance, fault)| (instance, self.definition.renumbered(fault)))
+            }
         };
         failure.map_or(Ok(()), |failure| Err(self.definition.error_for(failure)))
     }

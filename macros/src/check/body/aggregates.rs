@@ -3,6 +3,7 @@
 use quote::ToTokens;
 use syn::spanned::Spanned;
 
+use super::expressions::start_of;
 use super::inference::Variable;
 use super::{Body, NO_HINT};
 use crate::check::resolve::segments_of;
@@ -11,18 +12,16 @@ use crate::types::Type;
 
 impl Body<'_, '_> {
     pub fn tuple(&mut self, tuple: &syn::ExprTuple, hint: &Type) -> LocalId {
-        let hints = if let Type::Tuple(parts) = self.resolved(hint) { parts } else { Vec::new() };
-        let parts: Vec<LocalId> = tuple
-            .elems
-            .iter()
-            .enumerate()
-            .map(|(at, part)| self.value(part, hints.get(at).unwrap_or(NO_HINT)))
-            .collect();
-        self.define(
-            Type::Tuple(parts.iter().map(|&part| self.ty(part)).collect()),
-            Value::Aggregate(parts),
-            tuple.span(),
-        )
+        let hints: Vec<Type> = if let Type::Tuple(parts) = self.resolved(hint) { parts } else { Vec::new() };
+        let mut parts: Vec<LocalId> = Vec::new();
+        for (position, written) in tuple.elems.iter().enumerate() {
+            let hint: &Type = hints.get(position).unwrap_or(NO_HINT);
+            let part: LocalId = self.carried(written, hint);
+            parts.push(self.coerced(part, hint, start_of(written)));
+        }
+        let ty: Type =
+            self.checker.bounded_in_extent(Type::Tuple(parts.iter().map(|&part| self.ty(part)).collect()), tuple);
+        self.define(ty, Value::Aggregate(parts), tuple.paren_token.span.join())
     }
 
     fn element_type(&mut self, hint: &Type) -> Type {
@@ -34,21 +33,21 @@ impl Body<'_, '_> {
 
     pub fn array(&mut self, array: &syn::ExprArray, hint: &Type) -> LocalId {
         let element = self.element_type(hint);
-        let parts: Vec<LocalId> = array.elems.iter().map(|part| self.typed(part, &element)).collect();
+        let parts: Vec<LocalId> = array.elems.iter().map(|part| self.carried_as(part, &element)).collect();
         let ty = self.checker.array_type(self.resolved(&element), parts.len() as u64, array);
-        self.define(ty, Value::Aggregate(parts), array.span())
+        self.define(ty, Value::Aggregate(parts), array.bracket_token.span.join())
     }
 
     pub fn repeat(&mut self, repeat: &syn::ExprRepeat, hint: &Type) -> LocalId {
         let element = self.element_type(hint);
-        let value = self.typed(&repeat.expr, &element);
+        let value = self.carried_as(&repeat.expr, &element);
         let name = if let syn::Expr::Path(path) = &*repeat.len { path.path.get_ident() } else { None };
         if name.is_some_and(|name| self.binding(name).is_some()) {
             return self.error(&repeat.len, "an array's length is fixed at compile time; use a `const`");
         }
         let Some(len) = self.checker.size(&repeat.len, &self.scope) else { return self.excused(Type::Error) };
         let ty = self.checker.array_type(self.resolved(&element), len, repeat);
-        self.define(ty, Value::Unary(UnaryOp::Repeat, value), repeat.span())
+        self.define(ty, Value::Unary(UnaryOp::Repeat, value), repeat.bracket_token.span.join())
     }
 
     /// The struct that a literal or a pattern names.
@@ -72,9 +71,12 @@ impl Body<'_, '_> {
     }
 
     pub fn struct_literal(&mut self, literal: &syn::ExprStruct, hint: &Type) -> LocalId {
+        if literal.qself.is_some() {
+            return self.error(&literal.path, "write the struct's name alone");
+        }
         let ty = self.named_struct(&literal.path);
         if hint != NO_HINT {
-            self.unify(&ty, hint);
+            self.unify(&ty, self.resolved(hint).referent());
         }
         let members = self.members(&ty);
         let mut given: Vec<Option<LocalId>> = vec![None; members.len()];
@@ -95,7 +97,7 @@ impl Body<'_, '_> {
                 (None, Some(base)) => parts.push(self.define(
                     field,
                     Value::Read(Place::of(base).then(Step::Part(position, name))),
-                    literal.span(),
+                    literal.path.span(),
                 )),
                 (None, None) => missing.push(format!("`{}`", name.to_token_stream())),
             }

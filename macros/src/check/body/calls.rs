@@ -1,18 +1,18 @@
 //! Calls of helpers, constructors and the language's own functions.
 
 use limbfuse_core::error::ArithError;
-use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
+use super::expressions::start_of;
 use super::inference::Variable;
 use super::literals::{integer_literal, unwrapped};
-use super::places::{Access, Target};
+use super::places::Target;
 use super::{Body, NO_HINT};
-use crate::check::naming::{FROM_OUTSIDE, NO_OPTION};
+use crate::check::naming::advice_for_unknown;
 use crate::check::resolve::arguments_of;
 use crate::check::signatures::same_owner;
 use crate::diagnostics::{counted, suggestion};
-use crate::ir::{Argument, LocalId, Parameter, Passing, Place, Step, UnaryOp, Value};
+use crate::ir::{Argument, LocalId, OVERLAPPING_ARGUMENTS, Parameter, Passing, Place, Step, UnaryOp, Value};
 use crate::types::Type;
 
 const BUILT_IN: [(&str, usize); 5] = [("instance", 0), ("Ok", 1), ("Err", 1), ("select", 3), ("swap_if", 3)];
@@ -22,11 +22,11 @@ pub type Naming<'a> = (Option<&'a Type>, &'a Ident, &'a [Type]);
 
 impl Body<'_, '_> {
     pub fn find_function(&self, owner: Option<&Type>, name: &Ident) -> Option<usize> {
-        self.checker
-            .program
-            .functions
-            .iter()
-            .position(|function| function.header.name == *name && same_owner(function.owner.as_ref(), owner))
+        let namesakes: &[usize] = self.checker.function_names.get(&name.to_string())?;
+        let is_meant = |id: &usize| {
+            self.checker.program.functions.get(*id).is_some_and(|each| same_owner(each.owner.as_ref(), owner))
+        };
+        namesakes.iter().copied().find(is_meant)
     }
 
     pub fn call(&mut self, call: &syn::ExprCall, hint: &Type) -> LocalId {
@@ -46,9 +46,12 @@ impl Body<'_, '_> {
         let wanted = BUILT_IN.into_iter().find(|(known, _)| name == known).map(|(_, wanted)| wanted);
         match (owner, wanted) {
             (None, Some(wanted)) if self.takes(name, wanted, arguments.len()) => {
-                return self.built_in(name, &arguments, hint);
+                return self.built_in(name, &generics, &arguments, hint);
             }
             (None, Some(_)) | (Some(Type::Error), _) => {}
+            (Some(Type::ArithError | Type::Scalar(_)), _) if !generics.is_empty() => {
+                self.error(name, format!("`{name}` takes no type arguments"));
+            }
             (None, None) => self.unknown_function(name),
             (Some(Type::ArithError), _) => match self.error_variant(name) {
                 Some(ArithError::User(_)) if self.takes(name, 1, arguments.len()) => {
@@ -63,7 +66,7 @@ impl Body<'_, '_> {
             }
             (Some(owner), _) => {
                 if matches!(owner, Type::Wrapped(..)) && hint != NO_HINT {
-                    self.unify(&owner, hint);
+                    self.unify(&owner, self.resolved(hint).referent());
                 }
                 return self.library_call(&owner, name, &generics, None, &arguments);
             }
@@ -72,7 +75,9 @@ impl Body<'_, '_> {
     }
 
     fn unknown_function(&mut self, name: &Ident) {
-        if self.binding(name).is_some_and(|binding| self.target_type(&binding.target).is_excused()) {
+        if self.binding(name).is_some_and(|binding| self.ty(binding.local).is_excused())
+            || self.checker.is_refused(name)
+        {
             return;
         }
         let helpers = self.checker.items.functions.iter().filter(|function| function.owner.is_none());
@@ -83,13 +88,7 @@ impl Body<'_, '_> {
         }
         let nearest =
             suggestion(&name.to_string(), known.iter().map(String::as_str).chain(BUILT_IN.map(|(name, _)| name)));
-        let advice = if name == "Some" {
-            NO_OPTION
-        } else if nearest.is_empty() {
-            FROM_OUTSIDE
-        } else {
-            &nearest
-        };
+        let advice: &str = advice_for_unknown(name, &nearest);
         self.error(name, format!("cannot find the function `{name}`{advice}"));
     }
 
@@ -99,7 +98,7 @@ impl Body<'_, '_> {
             (Type::Scalar(from), Some(wide)) if wide.holds(&from.lowest()) && wide.holds(&from.highest()) => {}
             _ => self.expect(value, &to, argument),
         }
-        self.cast(value, to, argument.span())
+        self.cast(value, to, start_of(argument))
     }
 
     fn tuple_struct(&mut self, path: &syn::Path, name: &Ident, arguments: &[&Expr], hint: &Type) -> LocalId {
@@ -109,7 +108,7 @@ impl Body<'_, '_> {
             self.error(name, format!("`{name}` has named fields; write `{name} {{ .. }}`"));
         } else if !ty.is_excused() && self.takes(name, members.len(), arguments.len()) {
             if hint != NO_HINT {
-                self.unify(&ty, hint);
+                self.unify(&ty, self.resolved(hint).referent());
             }
             let parts =
                 arguments.iter().zip(&members).map(|(argument, (_, field))| self.typed(argument, field)).collect();
@@ -118,14 +117,24 @@ impl Body<'_, '_> {
         self.check_anyway(arguments.iter().copied())
     }
 
-    fn built_in(&mut self, name: &Ident, arguments: &[&Expr], hint: &Type) -> LocalId {
-        let span = name.span();
-        let inner = if let Type::Result(value) = self.resolved(hint) { *value } else { self.fresh(Variable::Free) };
-        match name.to_string().as_str() {
+    fn built_in(&mut self, name: &Ident, generics: &[Type], arguments: &[&Expr], hint: &Type) -> LocalId {
+        let (span, text) = (name.span(), name.to_string());
+        let given: Option<&Type> = match (text.as_str(), generics) {
+            (_, []) => None,
+            ("Ok" | "Err", [value] | [value, Type::ArithError]) | ("select", [value]) => Some(value),
+            _ => return self.error(name, format!("`{name}` does not take these type arguments; leave them out")),
+        };
+        let inner: Type = match (given, self.resolved(hint)) {
+            (Some(value), _) => value.clone(),
+            (None, Type::Result(value)) => *value,
+            _ => self.fresh(Variable::Free),
+        };
+        match text.as_str() {
             "instance" => self.define(Type::USIZE, Value::Instance, span),
             "Ok" => {
-                let value = self.typed(arguments[0], &inner);
-                self.define(Type::Result(Box::new(inner)), Value::Unary(UnaryOp::Ok, value), span)
+                let value: LocalId = self.carried_as(arguments[0], &inner);
+                let ty: Type = self.checker.bounded_in_extent(Type::Result(Box::new(self.resolved(&inner))), name);
+                self.define(ty, Value::Unary(UnaryOp::Ok, value), span)
             }
             "Err" => {
                 let error = self.value(arguments[0], NO_HINT);
@@ -137,8 +146,12 @@ impl Body<'_, '_> {
                 self.define(Type::Result(Box::new(inner)), Value::Unary(UnaryOp::Err, error), span)
             }
             "select" => {
-                let (condition, first) = (self.typed(arguments[0], &Type::BOOL), self.value(arguments[1], hint));
-                let second = self.typed(arguments[2], &self.ty(first));
+                let condition: LocalId = self.typed(arguments[0], &Type::BOOL);
+                let first: LocalId = match given {
+                    Some(ty) => self.typed(arguments[1], ty),
+                    None => self.carried(arguments[1], hint),
+                };
+                let second: LocalId = self.carried_as(arguments[2], &self.ty(first));
                 self.define(self.ty(first), Value::Select(condition, first, second), span)
             }
             _ => self.swap_if(name, arguments),
@@ -149,7 +162,7 @@ impl Body<'_, '_> {
     fn swap_if(&mut self, name: &Ident, arguments: &[&Expr]) -> LocalId {
         let (condition, span) = (self.typed(arguments[0], &Type::BOOL), name.span());
         let (a, b) = (self.mutable_argument(arguments[1], NO_HINT), self.mutable_argument(arguments[2], NO_HINT));
-        let (first, second) = (self.read(&a, arguments[1].span()), self.read(&b, arguments[2].span()));
+        let (first, second) = (self.read(&a, start_of(arguments[1])), self.read(&b, start_of(arguments[2])));
         let ty = self.ty(first);
         self.expect(second, &ty, arguments[2]);
         if a.place == b.place && !a.place.steps.iter().any(|step| matches!(step, Step::Index(_))) {
@@ -205,52 +218,47 @@ impl Body<'_, '_> {
         let result = result.substituted(&generics);
         // A literal argument can take its type only from what the call is to give.
         if hint != NO_HINT && arguments.iter().all(|argument| integer_literal(argument).is_some()) {
-            self.unify(&result, hint);
+            self.unify(&result, self.resolved(hint).referent());
         }
         let mut pending = receiver
             .map(|(target, written)| (Some(target), written))
             .into_iter()
             .chain(arguments.iter().map(|written| (None, *written)));
-        let mut passed: Vec<Argument> = Vec::new();
+        let (mut passed, mut as_written): (Vec<Argument>, Vec<Argument>) = Default::default();
         for (parameter, (target, written)) in parameters.iter().zip(&mut pending) {
-            let argument = self.argument(parameter, &parameter.ty.substituted(&generics), target, written);
-            if passed.iter().any(|earlier| conflicts(earlier, &argument)) {
-                self.error(written, "this overlaps another argument, and one of the two is `&mut`; pass a copy");
+            let target: Target = self.argument(parameter, &parameter.ty.substituted(&generics), target, written);
+            let span = start_of(written);
+            let lend: fn(Place) -> Argument = match parameter.passing {
+                Passing::Value => {
+                    let is_table: bool = matches!(target.ty, Type::Slice(_));
+                    passed.push(Argument::Value(if is_table {
+                        self.excused(Type::Error)
+                    } else {
+                        self.read(&target, span)
+                    }));
+                    continue;
+                }
+                Passing::Borrowed => Argument::Borrowed,
+                Passing::BorrowedMut => Argument::BorrowedMut,
+            };
+            let argument: Argument = lend(target.place.clone());
+            if as_written.iter().any(|earlier| earlier.conflicts_with(&argument)) {
+                self.error(written, OVERLAPPING_ARGUMENTS);
             }
-            passed.push(argument);
+            as_written.push(argument);
+            passed.push(lend(self.held(target, parameter.passing == Passing::BorrowedMut, span).place));
         }
         self.define(result, Value::Call { function: id, generics, arguments: passed }, name.span())
     }
 
-    fn argument(&mut self, parameter: &Parameter, ty: &Type, receiver: Option<Target>, written: &Expr) -> Argument {
-        let is_receiver = receiver.is_some();
-        let mut target = match receiver {
-            Some(target) => target,
-            None if parameter.passing == Passing::BorrowedMut => self.mutable_argument(written, ty),
-            None => self.target(written, ty),
+    fn argument(&mut self, parameter: &Parameter, ty: &Type, receiver: Option<Target>, written: &Expr) -> Target {
+        let target: Target = match (receiver, parameter.passing) {
+            (Some(target), Passing::BorrowedMut) => self.lent_mutably(target, written),
+            (Some(target), _) => target,
+            (None, Passing::BorrowedMut) => self.mutable_argument(written, ty),
+            (None, _) => self.operand(written, ty),
         };
         self.expect_referent(&target, ty, written);
-        match parameter.passing {
-            Passing::Value if matches!(target.ty, Type::Slice(_)) => Argument::Value(self.excused(Type::Error)),
-            Passing::Value => Argument::Value(self.read(&target, written.span())),
-            Passing::Borrowed => Argument::Borrowed(target.place),
-            Passing::BorrowedMut => {
-                if is_receiver && matches!(target.access, Access::Temporary) {
-                    let value = self.read(&target, written.span());
-                    target.place = Place::of(value);
-                } else if is_receiver {
-                    self.require_mutable(&target, written);
-                }
-                Argument::BorrowedMut(target.place)
-            }
-        }
-    }
-}
-
-fn conflicts(a: &Argument, b: &Argument) -> bool {
-    match (a, b) {
-        (Argument::BorrowedMut(a), Argument::Borrowed(b) | Argument::BorrowedMut(b))
-        | (Argument::Borrowed(a), Argument::BorrowedMut(b)) => a.overlaps(b),
-        _ => false,
+        target
     }
 }

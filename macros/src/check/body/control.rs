@@ -7,13 +7,17 @@ use syn::{BinOp, Expr, Lifetime};
 
 use super::inference::Variable;
 use super::literals::unwrapped;
+use super::places::Target;
+use super::scopes::Name;
 use super::{Body, NO_HINT};
-use crate::ir::{Label, LocalId, Statement, UnaryOp, Value};
+use crate::ir::{Label, LocalId, Place, Statement, Step, UnaryOp, Value};
 use crate::types::Type;
 
 /// A loop or a labelled block that encloses the code being checked.
 pub struct Breakable {
-    pub name: Option<Lifetime>,
+    pub name: Option<Name>,
+    /// Whether a jump without a label means it. In a loop's condition none does.
+    pub takes_plain_jumps: bool,
     pub exit: Label,
     /// `None` for a block.
     pub next_round: Option<Label>,
@@ -36,8 +40,8 @@ fn has_let(condition: &Expr) -> bool {
 }
 
 /// What to underline when a block's value has the wrong type.
-pub fn tail_of(block: &syn::Block) -> proc_macro2::TokenStream {
-    block.stmts.last().map_or_else(|| block.to_token_stream(), ToTokens::to_token_stream)
+pub fn tail_of(block: &syn::Block) -> &dyn ToTokens {
+    block.stmts.last().map_or(block as &dyn ToTokens, |last| last)
 }
 
 impl Body<'_, '_> {
@@ -49,6 +53,11 @@ impl Body<'_, '_> {
     }
 
     pub fn arrive(&mut self, join: &Join, value: LocalId, written: impl ToTokens) {
+        let (span, hint) = (self.code.locals[value].span, self.resolved(&join.hint));
+        // Arrays of different lengths can meet only as tables.
+        let value: LocalId =
+            if let Type::Slice(_) = hint.referent() { self.coerced(value, &hint, span) } else { value };
+        let value: LocalId = self.coerced(value, &self.ty(join.local), span);
         self.expect(value, &self.ty(join.local), written);
         self.assign(join.local, value);
     }
@@ -61,10 +70,10 @@ impl Body<'_, '_> {
     pub fn condition(&mut self, condition: &Expr, otherwise: Label) {
         match unwrapped(condition) {
             Expr::Let(test) => {
-                let value = self.value(&test.expr, NO_HINT);
-                let pattern = self.pattern(&test.pat, &self.ty(value));
-                self.test(&pattern, value, otherwise);
-                self.bind(&pattern, value, false);
+                let target: Target = self.scrutinee(&test.expr);
+                let pattern = self.pattern(&test.pat, &self.target_type(&target));
+                self.test(&pattern, &target, otherwise);
+                self.bind(&pattern, &target);
             }
             Expr::Binary(chain) if has_let(condition) => {
                 self.condition(&chain.left, otherwise);
@@ -77,13 +86,24 @@ impl Body<'_, '_> {
         }
     }
 
+    /// A chain of `else if`s becomes a list, so that its length does not nest.
     pub fn if_expression(&mut self, choice: &syn::ExprIf, hint: &Type) -> LocalId {
-        let span = choice.if_token.span;
-        let join = choice.else_branch.as_ref().map(|_| self.open_join(hint, span));
-        let yes = |body: &mut Self| {
-            let value = body.block(&choice.then_branch, hint);
+        fn else_of(choice: &syn::ExprIf) -> Option<&Expr> {
+            choice.else_branch.as_ref().map(|(_, otherwise)| &**otherwise)
+        }
+        let chain: Vec<&syn::ExprIf> =
+            std::iter::successors(
+                Some(choice),
+                |link| if let Expr::If(next) = else_of(link)? { Some(next) } else { None },
+            )
+            .collect();
+        let (span, last) = (choice.if_token.span, else_of(chain[chain.len() - 1]));
+        let join: Option<Join> = last.map(|_| self.open_join(hint, span));
+        let errors: usize = self.checker.diagnostics.count();
+        let yes = |body: &mut Self, link: &syn::ExprIf| {
+            let value: LocalId = body.block(&link.then_branch, hint);
             match &join {
-                Some(join) => body.arrive(join, value, tail_of(&choice.then_branch)),
+                Some(join) => body.arrive(join, value, tail_of(&link.then_branch)),
                 None if body.unify(&body.ty(value), &Type::UNIT) => {}
                 None => drop(body.error(
                     choice.if_token,
@@ -92,29 +112,29 @@ impl Body<'_, '_> {
             }
         };
         let no = |body: &mut Self| {
-            if let Some((join, (_, otherwise))) = join.as_ref().zip(choice.else_branch.as_ref()) {
-                let value = body.value(otherwise, hint);
-                let written = if let Expr::Block(block) = &**otherwise {
-                    tail_of(&block.block)
-                } else {
-                    otherwise.to_token_stream()
-                };
-                body.arrive(join, value, written);
+            if let Some((join, otherwise)) = join.as_ref().zip(last) {
+                let value: LocalId = body.carried(otherwise, hint);
+                body.arrive(
+                    join,
+                    value,
+                    if let Expr::Block(block) = otherwise { tail_of(&block.block) } else { otherwise },
+                );
             }
         };
-        let errors = self.checker.diagnostics.count();
-        if has_let(&choice.cond) {
+        if chain.len() == 1 && !has_let(&choice.cond) {
+            let holds: LocalId = self.typed(&choice.cond, &Type::BOOL);
+            self.branch(holds, |body| yes(body, choice), no);
+        } else {
             self.labelled(|body, done| {
-                body.labelled(|body, otherwise| {
-                    body.condition(&choice.cond, otherwise);
-                    yes(body);
-                    body.push(Statement::Break(done));
-                });
+                for link in chain {
+                    body.labelled(|body, otherwise| {
+                        body.condition(&link.cond, otherwise);
+                        yes(body, link);
+                        body.push(Statement::Break(done));
+                    });
+                }
                 no(body);
             });
-        } else {
-            let holds = self.typed(&choice.cond, &Type::BOOL);
-            self.branch(holds, yes, no);
         }
         match &join {
             Some(join) => self.close_join(join),
@@ -128,7 +148,8 @@ impl Body<'_, '_> {
         let join = self.open_join(hint, label.span());
         self.labelled(|body, exit| {
             body.breakables.push(Breakable {
-                name: Some(label.name.clone()),
+                name: Some(Name::of(&label.name.ident)),
+                takes_plain_jumps: false,
                 exit,
                 next_round: None,
                 result: Some(join.clone()),
@@ -141,10 +162,10 @@ impl Body<'_, '_> {
     }
 
     fn find_breakable(&mut self, name: Option<&Lifetime>, keyword: impl ToTokens) -> Option<&Breakable> {
-        let is_meant = |breakable: &Breakable| {
-            name.map_or(breakable.next_round.is_some(), |name| breakable.name.as_ref() == Some(name))
+        let found: Option<usize> = match name {
+            Some(name) => Name::of(&name.ident).latest_in(&self.breakables, |breakable| breakable.name.as_ref()),
+            None => self.breakables.iter().rposition(|breakable| breakable.takes_plain_jumps),
         };
-        let found = self.breakables.iter().rposition(is_meant);
         match (found, name) {
             (None, Some(name)) => drop(self.error(name, format!("no enclosing loop or block is labelled `{name}`"))),
             (None, None) => drop(self.error(keyword, "this belongs inside a loop")),
@@ -162,7 +183,7 @@ impl Body<'_, '_> {
         };
         match (result, &jump.expr) {
             (Some(join), Some(expression)) => {
-                let value = self.value(expression, &join.hint);
+                let value = self.carried(expression, &join.hint);
                 self.arrive(&join, value, expression);
             }
             (Some(join), None) => {
@@ -211,7 +232,7 @@ impl Body<'_, '_> {
             let error = body.define(Type::ArithError, Value::Unary(UnaryOp::ErrorOf, result), span);
             on_error(body, error);
         });
-        self.define(value, Value::Unary(UnaryOp::ValueOf, result), span)
+        self.define(value, Value::Read(Place::of(result).then(Step::OkValue)), span)
     }
 
     pub fn try_expression(&mut self, attempt: &syn::ExprTry) -> LocalId {

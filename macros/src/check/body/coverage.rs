@@ -1,88 +1,175 @@
 //! Decides whether patterns match every value, and names one that they miss.
+//!
+//! This is the algorithm of Maranget, "Warnings for pattern matching" (2007). It can take exponential time, so it
+//! remembers what it has shown, and gives up after a fixed number of steps.
+
+use std::collections::{BTreeSet, HashSet};
 
 use num_bigint::BigInt;
+use quote::ToTokens;
 
 use super::Body;
 use super::patterns::Pattern;
-use crate::types::Type;
+use crate::ir::Program;
+use crate::limits::{MAX_COVERAGE_STEPS, with_stack};
+use crate::types::{Scalar, Type};
 
 /// Patterns that are still to match, next one last.
-type Row<'a> = Vec<&'a Pattern>;
+type Row<'p> = Vec<&'p Pattern>;
+/// A value for each column, next one last.
+type Missed = Option<Vec<String>>;
 
 const WILDCARD: &Pattern = &Pattern::Any;
+/// An array with more elements is spelt by those that a pattern names.
+const MOST_PARTS_SPELT: usize = 12;
 
-/// Splits a row until its next pattern is neither a binding nor a choice.
-fn expand<'a>(mut row: Row<'a>, rows: &mut Vec<Row<'a>>) {
+/// Splits a row until its next pattern is a wildcard, or tests something.
+fn expand<'p>(mut row: Row<'p>, rows: &mut Vec<Row<'p>>) {
     match row.pop() {
-        Some(Pattern::Bind { inner, .. }) => expand([row, vec![inner]].concat(), rows),
+        Some(next) if next.matches_all() => rows.push([row, vec![WILDCARD]].concat()),
+        Some(Pattern::Bind { inner, .. } | Pattern::Deref(inner)) => expand([row, vec![inner]].concat(), rows),
         Some(Pattern::Or(cases)) => cases.iter().for_each(|case| expand([row.clone(), vec![case]].concat(), rows)),
-        Some(Pattern::Refused(_)) => rows.push([row, vec![WILDCARD]].concat()),
         next => rows.push([row, Vec::from_iter(next)].concat()),
     }
 }
 
-impl Body<'_, '_> {
-    pub fn uncovered(&self, patterns: &[&Pattern], ty: &Type) -> Option<String> {
-        self.missing(patterns.iter().map(|&pattern| vec![pattern]).collect(), vec![self.final_type(ty)])?.pop()
-    }
+struct Search<'a> {
+    program: &'a Program,
+    /// Rows that miss nothing.
+    covering: HashSet<Vec<Vec<*const Pattern>>>,
+    steps: usize,
+}
 
-    /// Values of `types`, next one last, that no row matches.
-    fn missing<'p>(&self, given: Vec<Row<'p>>, mut types: Vec<Type>) -> Option<Vec<String>> {
-        if given.iter().any(|row| row.iter().all(|pattern| matches!(pattern, Pattern::Any))) {
+impl Body<'_, '_> {
+    pub fn require_coverage(
+        &mut self,
+        patterns: &[&Pattern],
+        ty: &Type,
+        at: impl ToTokens,
+        problem: impl Fn(&str) -> String,
+    ) {
+        let mut search = Search { program: &self.checker.program, covering: HashSet::new(), steps: 0 };
+        let missed: Missed =
+            search.missed(patterns.iter().map(|&pattern| vec![pattern]).collect(), vec![self.final_type(ty)]);
+        match missed.and_then(|mut values| values.pop()) {
+            _ if self.resolved(ty).is_excused() => {}
+            _ if search.steps > MAX_COVERAGE_STEPS => {
+                self.error(at, format!("it takes over {MAX_COVERAGE_STEPS} steps to see whether every value is matched; end a `match` with `_ => ..`"));
+            }
+            Some(value) => drop(self.error(at, problem(&value))),
+            None => {}
+        }
+    }
+}
+
+impl Search<'_> {
+    /// Values of `types` that no row matches.
+    fn missed(&mut self, given: Vec<Row<'_>>, mut types: Vec<Type>) -> Missed {
+        let key: Vec<Vec<*const Pattern>> =
+            given.iter().map(|row| row.iter().map(|&each| &raw const *each).collect()).collect();
+        if given.iter().any(|row| row.iter().all(|pattern| pattern.matches_all())) || self.covering.contains(&key) {
             return None;
         }
+        self.steps += 1;
         let Some(ty) = types.pop() else { return Some(Vec::new()) };
-        let mut rows = Vec::new();
+        let mut rows: Vec<Row<'_>> = Vec::new();
         given.into_iter().for_each(|row| expand(row, &mut rows));
+        let missed: Missed =
+            if self.steps > MAX_COVERAGE_STEPS { None } else { with_stack(|| self.by_next_column(&rows, &types, &ty)) };
+        if missed.is_none() {
+            self.covering.insert(key);
+        }
+        missed
+    }
+
+    fn by_next_column(&mut self, rows: &[Row<'_>], types: &[Type], ty: &Type) -> Missed {
         let heads: Vec<&Pattern> =
-            rows.iter().map(|row| row[row.len() - 1]).filter(|head| !matches!(head, Pattern::Any)).collect();
-        // Tries one form of value, which has these parts. `open` gives a pattern's patterns for them, if it has that form.
-        let attempt =
-            |parts: Vec<Type>, open: &dyn Fn(&Pattern) -> Option<Vec<&Pattern>>, spell: &dyn Fn(String) -> String| {
-                let narrow = |row: &Row<'p>| {
-                    let (head, rest) = row.split_last()?;
-                    let inner = if let Pattern::Any = head { vec![WILDCARD; parts.len()] } else { open(head)? };
-                    Some(rest.iter().copied().chain(inner.into_iter().rev()).collect())
+            rows.iter().map(|row| row[row.len() - 1]).filter(|head| !head.matches_all()).collect();
+        match (heads.first(), ty) {
+            (Some(Pattern::Parts(_)), _) => self.by_parts(rows, types, ty, &heads),
+            (Some(_), Type::Result(value)) => {
+                let mut variant = |name: &str, inside: Type, open: fn(&Pattern) -> Option<Row<'_>>| {
+                    self.in_form(rows, types, vec![inside], open, |inside| format!("{name}({})", inside.concat()))
                 };
-                let mut found = self.missing(
-                    rows.iter().filter_map(narrow).collect(),
-                    types.iter().chain(parts.iter().rev()).cloned().collect(),
-                )?;
-                let inside: Vec<String> = found.drain(types.len()..).rev().collect();
-                found.push(spell(inside.join(", ")));
-                Some(found)
-            };
-        match (heads.first(), &ty) {
-            (Some(Pattern::Parts(parts, _)), _) => attempt(
-                self.checker.program.part_types(&ty, parts.len()),
-                &|head| if let Pattern::Parts(parts, _) = head { Some(parts.iter().collect()) } else { None },
-                &|inside| format!("({inside})"),
-            ),
-            (Some(_), Type::Result(value)) => attempt(
-                vec![(**value).clone()],
-                &|head| if let Pattern::Ok(inner, _) = head { Some(vec![inner]) } else { None },
-                &|inside| format!("Ok({inside})"),
-            )
-            .or_else(|| {
-                attempt(
-                    vec![Type::ArithError],
-                    &|head| if let Pattern::Err(inner, _) = head { Some(vec![inner]) } else { None },
-                    &|inside| format!("Err({inside})"),
-                )
-            }),
-            (Some(_), Type::Scalar(scalar)) => {
-                // If any value is missed, so is the type's lowest or one just above a range.
-                let above = heads
-                    .iter()
-                    .filter_map(|head| if let Pattern::Range(_, Some(high), _) = head { Some(high + 1) } else { None });
-                std::iter::once(scalar.lowest()).chain(above).filter(|value| scalar.holds(value)).find_map(|value: BigInt| {
-                    let holds = |head: &Pattern| matches!(head, Pattern::Range(low, high, _) if low.iter().all(|low| *low <= value) && high.iter().all(|high| value <= *high));
-                    let spelt = if ty == Type::BOOL { value.bit(0).to_string() } else { value.to_string() };
-                    attempt(Vec::new(), &|head| holds(head).then(Vec::new), &|_| spelt.clone())
+                variant("Ok", (**value).clone(), |head| {
+                    if let Pattern::Ok(inner, _) = head { Some(vec![inner]) } else { None }
+                })
+                .or_else(|| {
+                    variant("Err", Type::ArithError, |head| {
+                        if let Pattern::Err(inner, _) = head { Some(vec![inner]) } else { None }
+                    })
                 })
             }
+            (Some(_), Type::Scalar(scalar)) => self.by_ranges(rows, types, *scalar, &heads),
             // Descriptors have too many values to list, and `ArithError` may gain variants.
-            _ => attempt(Vec::new(), &|_| None, &|_| "_".to_owned()),
+            _ => self.in_form(rows, types, Vec::new(), |_| None, |_| "_".to_owned()),
         }
+    }
+
+    /// Only the parts that some pattern names become columns.
+    fn by_parts(&mut self, rows: &[Row<'_>], types: &[Type], ty: &Type, heads: &[&Pattern]) -> Missed {
+        fn parts_of(head: &Pattern) -> &[(usize, Pattern)] {
+            if let Pattern::Parts(parts) = head { parts } else { &[] }
+        }
+        let named: BTreeSet<usize> = heads.iter().flat_map(|head| parts_of(head)).map(|part| part.0).collect();
+        let (all, len): (Vec<Type>, usize) = match ty {
+            Type::Array(element, len) => (vec![(**element).clone()], *len as usize),
+            _ => (self.program.parts(ty), self.program.parts(ty).len()),
+        };
+        let columns: Vec<usize> =
+            if len <= MOST_PARTS_SPELT { (0..len).collect() } else { named.into_iter().collect() };
+        let inside: Vec<Type> = columns.iter().map(|&column| all.get(column).unwrap_or(&all[0]).clone()).collect();
+        let separator: &str = if len <= MOST_PARTS_SPELT { ", " } else { ", .., " };
+        self.in_form(
+            rows,
+            types,
+            inside,
+            |head| {
+                let parts = parts_of(head);
+                let at = |column: &usize| {
+                    parts.binary_search_by_key(column, |part| part.0).map_or(WILDCARD, |found| &parts[found].1)
+                };
+                Some(columns.iter().map(at).collect())
+            },
+            |inside| format!("({})", inside.join(separator)),
+        )
+    }
+
+    /// If any value is missed, so is the type's lowest or one just above a range.
+    fn by_ranges(&mut self, rows: &[Row<'_>], types: &[Type], scalar: Scalar, heads: &[&Pattern]) -> Missed {
+        let above = heads
+            .iter()
+            .filter_map(|head| if let Pattern::Range(_, Some(high), _) = head { Some(high + 1) } else { None });
+        std::iter::once(scalar.lowest()).chain(above).filter(|value| scalar.holds(value)).find_map(|value: BigInt| {
+            let holds = |head: &Pattern| match head {
+                Pattern::Range(low, high, _) => {
+                    low.iter().all(|low| *low <= value) && high.iter().all(|high| value <= *high)
+                }
+                _ => false,
+            };
+            let spell = |_| if scalar == Scalar::Bool { value.bit(0).to_string() } else { value.to_string() };
+            self.in_form(rows, types, Vec::new(), |head| holds(head).then(Vec::new), spell)
+        })
+    }
+
+    /// Tries one form of value, which has these parts. `open` gives a pattern's patterns for them, if it has that form.
+    fn in_form<'p>(
+        &mut self,
+        rows: &[Row<'p>],
+        types: &[Type],
+        parts: Vec<Type>,
+        open: impl Fn(&'p Pattern) -> Option<Row<'p>>,
+        spell: impl Fn(Vec<String>) -> String,
+    ) -> Missed {
+        let narrow = |row: &Row<'p>| {
+            let (head, rest) = row.split_last()?;
+            let inner: Row<'p> = if head.matches_all() { vec![WILDCARD; parts.len()] } else { open(head)? };
+            Some(rest.iter().copied().chain(inner.into_iter().rev()).collect())
+        };
+        let columns: Vec<Type> = types.iter().chain(parts.iter().rev()).cloned().collect();
+        let mut found: Vec<String> = self.missed(rows.iter().filter_map(narrow).collect(), columns)?;
+        let inside: Vec<String> = found.drain(types.len()..).rev().collect();
+        found.push(spell(inside));
+        Some(found)
     }
 }

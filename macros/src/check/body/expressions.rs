@@ -1,26 +1,76 @@
 //! Sends each kind of expression to its check, and refuses the kinds that the language lacks.
 
-use syn::Expr;
+use proc_macro2::Span;
 use syn::spanned::Spanned;
+use syn::{Expr, UnOp};
 
+use super::literals::unwrapped;
+use super::places::Target;
 use super::{Body, NO_HINT};
 use crate::ir::LocalId;
 use crate::types::Type;
 
+/// The first token. `Spanned` would print the whole expression, at each level of it.
+pub fn start_of(mut expression: &Expr) -> Span {
+    loop {
+        expression = match expression {
+            Expr::Assign(syn::ExprAssign { left: first, .. })
+            | Expr::Binary(syn::ExprBinary { left: first, .. })
+            | Expr::Call(syn::ExprCall { func: first, .. })
+            | Expr::Cast(syn::ExprCast { expr: first, .. })
+            | Expr::Field(syn::ExprField { base: first, .. })
+            | Expr::Group(syn::ExprGroup { expr: first, .. })
+            | Expr::Index(syn::ExprIndex { expr: first, .. })
+            | Expr::MethodCall(syn::ExprMethodCall { receiver: first, .. })
+            | Expr::Try(syn::ExprTry { expr: first, .. }) => first,
+            Expr::Array(array) => return array.bracket_token.span.join(),
+            Expr::Block(block) => return block.block.brace_token.span.join(),
+            Expr::ForLoop(repeated) => return repeated.for_token.span,
+            Expr::If(choice) => return choice.if_token.span,
+            Expr::Loop(repeated) => return repeated.loop_token.span,
+            Expr::Match(choice) => return choice.match_token.span,
+            Expr::Paren(inner) => return inner.paren_token.span.join(),
+            Expr::Reference(borrow) => return borrow.and_token.span,
+            Expr::Struct(literal) => return literal.path.span(),
+            Expr::Tuple(tuple) => return tuple.paren_token.span.join(),
+            Expr::Unary(unary) => return unary.op.span(),
+            Expr::While(repeated) => return repeated.while_token.span,
+            other => return other.span(),
+        };
+    }
+}
+
 impl Body<'_, '_> {
-    /// A local that holds the expression's value and never changes. The hint guides literals, and is not enforced.
+    /// A local that holds the value behind any references, and never changes. The hint guides literals, and is not enforced.
     pub fn value(&mut self, expression: &Expr, hint: &Type) -> LocalId {
+        match unwrapped(expression) {
+            Expr::Path(_) | Expr::Field(_) | Expr::Index(_) | Expr::Reference(_) => {
+                let target: Target = self.operand(expression, hint);
+                self.read(&target, start_of(expression))
+            }
+            _ => {
+                let value: LocalId = self.carried(expression, hint);
+                self.plain(value, self.code.locals[value].span)
+            }
+        }
+    }
+
+    /// The same where a reference stays one, on its way to a variable or into another value.
+    pub fn carried(&mut self, expression: &Expr, hint: &Type) -> LocalId {
         match expression {
-            Expr::Paren(inner) => self.value(&inner.expr, hint),
-            Expr::Group(inner) => self.value(&inner.expr, hint),
+            Expr::Paren(inner) => self.carried(&inner.expr, hint),
+            Expr::Group(inner) => self.carried(&inner.expr, hint),
             Expr::Lit(literal) => self.literal(&literal.lit, hint),
             Expr::Path(_)
             | Expr::Field(_)
             | Expr::Index(_)
-            | Expr::Reference(_)
-            | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. }) => {
-                let target = self.target(expression, hint);
-                self.read(&target, expression.span())
+            | Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), .. }) => {
+                let target: Target = self.target(expression, hint);
+                self.carry(target, start_of(expression))
+            }
+            Expr::Reference(borrow) => {
+                let target: Target = self.target(&borrow.expr, &self.referent_hint(hint));
+                self.borrow(target, borrow.mutability.is_some(), borrow.and_token.span)
             }
             Expr::Unary(unary) => self.unary(unary, hint),
             Expr::Binary(binary) => self.binary(binary, hint),
@@ -57,7 +107,7 @@ impl Body<'_, '_> {
 
     /// The value of an expression that must have this type.
     pub fn typed(&mut self, expression: &Expr, ty: &Type) -> LocalId {
-        let value = self.value(expression, ty);
+        let value: LocalId = self.value(expression, ty);
         if ty != NO_HINT {
             self.expect(value, ty, expression);
         }

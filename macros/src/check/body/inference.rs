@@ -4,8 +4,8 @@ use num_bigint::BigInt;
 use quote::ToTokens;
 
 use super::Body;
-use crate::check::resolve::MAX_TUPLE_LEN;
-use crate::ir::{Constraint, LocalId, Statement, Value};
+use crate::ir::{Code, Constraint, LocalId};
+use crate::limits::MAX_TUPLE_LEN;
 use crate::types::{Scalar, Type};
 
 /// What is known of an integer whose type is not.
@@ -22,7 +22,7 @@ impl Integer {
         scalar.holds(&self.lowest) && scalar.holds(&self.highest)
     }
 
-    fn default_type(&self) -> Scalar {
+    pub fn default_type(&self) -> Scalar {
         let last_resort = if self.lowest < BigInt::ZERO { Scalar::I64 } else { Scalar::U64 };
         [Scalar::U32, Scalar::U64, Scalar::I32].into_iter().find(|&scalar| self.fits(scalar)).unwrap_or(last_resort)
     }
@@ -48,12 +48,16 @@ impl Body<'_, '_> {
                 Variable::Solved(solution) => self.resolved(solution),
                 _ => ty.clone(),
             },
+            Type::Reference(id, referent) => match self.current_id(*id) {
+                id if self.loans[id].is_copy => self.resolved(referent),
+                id => Type::Reference(id, Box::new(self.resolved(referent))),
+            },
             _ => ty.map_children(|child| self.resolved(child)),
         }
     }
 
     pub fn ty(&self, local: LocalId) -> Type {
-        self.resolved(&self.locals[local].ty)
+        self.resolved(&self.code.locals[local].ty)
     }
 
     pub fn open_integer(&self, ty: &Type) -> Option<Integer> {
@@ -72,16 +76,33 @@ impl Body<'_, '_> {
         self.checker.name(&self.defaulted(ty))
     }
 
+    /// Without the references that are not known to stay.
     fn defaulted(&self, ty: &Type) -> Type {
-        match self.open_integer(ty) {
-            Some(integer) => Type::Scalar(integer.default_type()),
-            None => self.resolved(ty).map_children(|child| self.defaulted(child)),
+        self.completed(&self.resolved(ty), None)
+    }
+
+    /// Of a resolved type, with `unknown` for what nothing has fixed.
+    fn completed(&self, ty: &Type, unknown: Option<&Type>) -> Type {
+        match ty {
+            Type::Unknown(_) | Type::Never => self
+                .open_integer(ty)
+                .map_or_else(|| unknown.unwrap_or(ty).clone(), |integer| Type::Scalar(integer.default_type())),
+            Type::Reference(id, referent) if !self.loans[*id].stays => self.completed(referent, unknown),
+            _ => ty.map_children(|child| self.completed(child, unknown)),
         }
     }
 
     pub fn unify(&mut self, a: &Type, b: &Type) -> bool {
+        let is_free = |ty: &Type| matches!(ty, Type::Unknown(id) if matches!(self.variables[*id], Variable::Free));
         match (self.resolved(a), self.resolved(b)) {
             (a, b) if a == b || a == Type::Never || b == Type::Never => true,
+            (reference @ Type::Reference(..), other) | (other, reference @ Type::Reference(..))
+                if !is_free(&other) && other != Type::Error =>
+            {
+                self.unify_references(&reference, &other)
+            }
+            // The older variable stays, so that no chain of them grows with the function.
+            (Type::Unknown(a), Type::Unknown(b)) => self.solve(a.max(b), Type::Unknown(a.min(b))),
             (Type::Unknown(id), other) | (other, Type::Unknown(id)) => self.solve(id, other),
             (Type::Error, _) | (_, Type::Error) => true,
             (a @ Type::UintOf(_), b) | (b, a @ Type::UintOf(_)) if a.children().len() != b.children().len() => false,
@@ -114,7 +135,7 @@ impl Body<'_, '_> {
     }
 
     pub fn expect(&mut self, value: LocalId, expected: &Type, written: impl ToTokens) {
-        let found = self.ty(value);
+        let found: Type = self.ty(value);
         if !self.unify(&found, expected) {
             self.mismatch(expected, &found, written);
         }
@@ -127,7 +148,9 @@ impl Body<'_, '_> {
 
     /// Gives every local its final type and runs the checks that waited. Returns the constraints that are still open.
     pub fn settle_types(&mut self) -> Vec<Constraint> {
+        self.settle_signs();
         self.check_literals();
+        self.settle_references();
         for (generic, argument, at) in std::mem::take(&mut self.bounds) {
             let argument = self.defaulted(&argument);
             if !matches!(argument, Type::Unknown(_)) {
@@ -141,27 +164,20 @@ impl Body<'_, '_> {
             let rule = constraint.rule.map_types(|ty| self.final_type(ty));
             self.checker.settle(Constraint { rule, ..constraint }, &mut open);
         }
-        for id in 0..self.locals.len() {
-            let ty = self.final_type(&self.locals[id].ty);
+        let mut code: Code = std::mem::take(&mut self.code);
+        code.map_types(|ty| self.final_type(ty));
+        for local in &code.locals {
             let unstorable = |part: &Type| matches!(part, Type::Result(value) if value.mentions(&|inner| *inner == Type::ArithError));
             let too_long = |part: &Type| matches!(part, Type::Tuple(parts) if parts.len() > MAX_TUPLE_LEN);
-            if ty.mentions(&unstorable) && !self.has_errors() {
-                self.checker.diagnostics.at(self.locals[id].span, "an `ArithError` belongs in `Err`, not in `Ok`");
-            } else if ty.mentions(&too_long) && !self.has_errors() {
-                self.checker.diagnostics.at(
-                    self.locals[id].span,
-                    format!("a tuple has at most {MAX_TUPLE_LEN} parts; use a struct or an array"),
-                );
+            if local.ty.mentions(&unstorable) && !self.has_errors() {
+                self.checker.diagnostics.at(local.span, "an `ArithError` belongs in `Err`, not in `Ok`");
+            } else if local.ty.mentions(&too_long) && !self.has_errors() {
+                self.checker
+                    .diagnostics
+                    .at(local.span, format!("a tuple has at most {MAX_TUPLE_LEN} parts; use a struct or an array"));
             }
-            self.locals[id].ty = ty;
         }
-        let mut statements = std::mem::take(&mut self.statements);
-        Statement::values_mut(&mut statements, &mut |value| match value {
-            Value::Call { generics, .. } => generics.iter_mut().for_each(|ty| *ty = self.final_type(ty)),
-            Value::Operation { subject, .. } => *subject = self.final_type(subject),
-            _ => {}
-        });
-        self.statements = statements;
+        self.code = code;
         open
     }
 
@@ -171,10 +187,6 @@ impl Body<'_, '_> {
 
     /// A type that nothing has fixed holds no value that is ever read, so `()` serves.
     pub fn final_type(&self, ty: &Type) -> Type {
-        match self.defaulted(ty) {
-            Type::Unknown(_) | Type::Never if self.has_errors() => Type::Error,
-            Type::Unknown(_) | Type::Never => Type::UNIT,
-            known => known.map_children(|child| self.final_type(child)),
-        }
+        self.completed(&self.resolved(ty), Some(&if self.has_errors() { Type::Error } else { Type::UNIT }))
     }
 }

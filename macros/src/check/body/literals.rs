@@ -2,13 +2,14 @@
 
 use limbfuse_core::descriptor::MAX_BITS;
 use num_bigint::BigInt;
-use num_traits::Signed;
+use num_traits::{Signed, ToPrimitive};
 use proc_macro2::Span;
 use syn::{Expr, Lit};
 
 use super::Body;
 use super::inference::{Integer, Variable};
 use crate::ir::{LocalId, Rule, Value};
+use crate::parse::integer_parts;
 use crate::types::{Scalar, Type};
 
 pub fn unwrapped(expression: &Expr) -> &Expr {
@@ -25,6 +26,10 @@ pub fn integer_literal(expression: &Expr) -> Option<&syn::LitInt> {
     } else {
         None
     }
+}
+
+pub fn small_literal(expression: &Expr) -> Option<u64> {
+    integer_parts(integer_literal(expression)?)?.0.to_u64()
 }
 
 impl Body<'_, '_> {
@@ -47,13 +52,11 @@ impl Body<'_, '_> {
     }
 
     pub fn integer(&mut self, literal: &syn::LitInt, negated: bool, hint: &Type) -> LocalId {
-        let Some(value) =
-            literal.base10_digits().parse::<BigInt>().ok().filter(|value| value.bits() <= MAX_BITS.into())
-        else {
+        let Some((value, suffix)) = integer_parts(literal).filter(|(value, _)| value.bits() <= MAX_BITS.into()) else {
             return self.error(literal, format!("a literal has at most {MAX_BITS} bits"));
         };
         let value = if negated { -value } else { value };
-        let ty = match (literal.suffix(), Scalar::named(literal.suffix())) {
+        let ty = match (suffix, Scalar::named(suffix)) {
             ("", _) => self.fresh(Variable::Integer(Integer {
                 lowest: value.clone(),
                 highest: value.clone(),
@@ -81,7 +84,7 @@ impl Body<'_, '_> {
     pub fn check_literals(&mut self) {
         let had_errors = self.has_errors();
         for (local, value) in std::mem::take(&mut self.literals) {
-            let (is_open, span) = (self.open_integer(&self.ty(local)).is_some(), self.locals[local].span);
+            let (is_open, span) = (self.open_integer(&self.ty(local)).is_some(), self.code.locals[local].span);
             let ty = self.final_type(&self.ty(local));
             let (name, bits) = (self.name(&ty), value.bits());
             let problem = match &ty {
@@ -109,17 +112,6 @@ impl Body<'_, '_> {
                 }
             };
             self.checker.diagnostics.at(span, problem);
-        }
-        for (local, span) in std::mem::take(&mut self.negations) {
-            let signed = if self.open_integer(&self.ty(local)).is_some_and(|integer| integer.fits(Scalar::I32)) {
-                Scalar::I32
-            } else {
-                Scalar::I64
-            };
-            self.unify(&self.ty(local), &Type::Scalar(signed));
-            if let Some(scalar) = self.ty(local).integer().filter(|scalar| !scalar.is_signed()) {
-                self.checker.diagnostics.at(span, format!("`{}` has no sign; write `.wrapping_neg()`", scalar.name()));
-            }
         }
         for (local, shift, span) in std::mem::take(&mut self.literal_shifts) {
             if let Some(scalar) =

@@ -1,13 +1,15 @@
 //! Method calls, and the methods of scalars, arrays and `Result`.
 
-use syn::spanned::Spanned;
+use proc_macro2::Span;
 use syn::{Expr, ExprMethodCall};
 
+use super::expressions::start_of;
+use super::literals::{small_literal, unwrapped};
 use super::operations::Operand;
-use super::places::Target;
+use super::places::{Access, Target};
 use super::{Body, NO_HINT};
 use crate::diagnostics::counted;
-use crate::ir::{BinaryOp, LocalId, Statement, UnaryOp, Value};
+use crate::ir::{BinaryOp, BitCount, LocalId, Place, Statement, Step, UnaryOp, Value};
 use crate::types::Type;
 
 const SCALAR_PAIRS: [(&str, BinaryOp); 5] = [
@@ -17,11 +19,11 @@ const SCALAR_PAIRS: [(&str, BinaryOp); 5] = [
     ("wrapping_sub", BinaryOp::Sub),
     ("wrapping_mul", BinaryOp::Mul),
 ];
-const BIT_COUNTS: [&str; 3] = ["leading_zeros", "trailing_zeros", "count_ones"];
 
 impl Body<'_, '_> {
     pub fn method_call(&mut self, call: &ExprMethodCall, hint: &Type) -> LocalId {
-        let receiver = self.target(&call.receiver, NO_HINT);
+        let holder: Target = self.target(&call.receiver, NO_HINT);
+        let receiver: Target = self.innermost(holder.clone());
         let (ty, name) = (self.target_type(&receiver), &call.method);
         let arguments: Vec<&Expr> = call.args.iter().collect();
         let written_generics: Vec<_> = call.turbofish.iter().flat_map(|list| &list.args).collect();
@@ -38,12 +40,14 @@ impl Body<'_, '_> {
                 hint,
             );
         }
+        let is_plain: bool = matches!(ty, Type::Array(..) | Type::Slice(_) | Type::Result(_)) || self.is_scalar(&ty);
+        let errors: usize = self.checker.diagnostics.count();
         let built_in = match &ty {
             Type::Array(..) | Type::Slice(_) => self.sequence_method(&receiver, call),
             Type::Result(value) => self.result_method(&receiver, value, call),
-            _ if self.is_scalar(&ty) && ty != Type::BOOL => self.scalar_method(&receiver, call),
+            _ if self.is_scalar(&ty) && ty != Type::BOOL => self.scalar_method(holder, call),
             _ => {
-                let local = self.read(&receiver, call.receiver.span());
+                let local = self.read(&receiver, start_of(&call.receiver));
                 Some(self.library_call(
                     &ty,
                     name,
@@ -53,6 +57,9 @@ impl Body<'_, '_> {
                 ))
             }
         };
+        if is_plain && built_in.is_some() && !generics.is_empty() && self.checker.diagnostics.count() == errors {
+            self.error(name, format!("`{name}` takes no type arguments"));
+        }
         built_in.unwrap_or_else(|| {
             self.no_such_member(&ty, name, "method");
             self.check_anyway(arguments)
@@ -77,7 +84,7 @@ impl Body<'_, '_> {
             return None;
         }
         self.takes(name, 0, call.args.len());
-        let len = self.define(Type::USIZE, Value::Length(receiver.place.clone()), span);
+        let len = self.length(receiver, span);
         if name == "len" {
             return Some(len);
         }
@@ -97,8 +104,10 @@ impl Body<'_, '_> {
         }
         let result = self.read(receiver, span);
         if name == "unwrap" || name == "expect" {
+            let message: Option<String> = call.args.first().and_then(|text| self.message(text));
             return Some(self.ok_or(result, value.clone(), span, |body, error| {
                 let site = body.site(&name, span);
+                body.checker.program.sites[site].message = message;
                 body.push(Statement::Fail(error, site));
             }));
         }
@@ -107,26 +116,53 @@ impl Body<'_, '_> {
             "is_ok" => is_ok,
             "is_err" => self.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_ok), span),
             _ => {
-                let fallback = self.typed(&call.args[0], value);
-                let held = self.define(value.clone(), Value::Unary(UnaryOp::ValueOf, result), span);
+                let fallback = self.carried_as(&call.args[0], value);
+                let held = self.define(value.clone(), Value::Read(Place::of(result).then(Step::OkValue)), span);
                 self.define(value.clone(), Value::Select(is_ok, held, fallback), span)
             }
         })
     }
 
-    fn scalar_method(&mut self, receiver: &Target, call: &ExprMethodCall) -> Option<LocalId> {
+    fn message(&mut self, written: &Expr) -> Option<String> {
+        if let Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = unwrapped(written) {
+            return Some(text.value());
+        }
+        self.error(written, "the text of `expect` is one string literal");
+        None
+    }
+
+    /// The `min` or `max` of two `&mut`s is one of them. Of equal values, `min` takes the first and `max` the second.
+    fn chosen_reference(&mut self, op: BinaryOp, first: LocalId, written: &Expr, span: Span) -> LocalId {
+        let second: LocalId = self.carried_as(written, &self.ty(first));
+        let (a, b) = (self.plain(first, span), self.plain(second, span));
+        let is_falling: LocalId = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, b, a), span);
+        let (if_falling, otherwise) = if op == BinaryOp::Min { (second, first) } else { (first, second) };
+        self.define(self.ty(first), Value::Select(is_falling, if_falling, otherwise), span)
+    }
+
+    fn scalar_method(&mut self, holder: Target, call: &ExprMethodCall) -> Option<LocalId> {
         let (name, span) = (&call.method, call.method.span());
         let pair = SCALAR_PAIRS.into_iter().find(|(known, _)| name == known).map(|(_, op)| op);
-        let count = BIT_COUNTS.into_iter().find(|known| name == known);
+        let count = BitCount::ALL.into_iter().find(|count| name == count.function());
         if pair.is_none() && count.is_none() && name != "wrapping_neg" {
             return None;
         }
         if !self.takes(name, usize::from(pair.is_some()), call.args.len()) {
             return Some(self.excused(Type::Error));
         }
-        let operand = self.read(receiver, span);
-        let ty = self.ty(operand);
+        let receiver: Target = self.innermost(holder.clone());
+        let ty: Type = self.target_type(&receiver);
         self.make_scalar(&ty);
+        if let (Some(op @ (BinaryOp::Min | BinaryOp::Max)), Access::Mutable, true) =
+            (pair, &receiver.access, self.is_reference(&holder))
+        {
+            let first: LocalId = self.carry(holder, span);
+            return Some(self.chosen_reference(op, first, &call.args[0], span));
+        }
+        let operand: LocalId = self.read(&receiver, span);
+        if pair == Some(BinaryOp::Max) && small_literal(&call.args[0]) == Some(0) {
+            self.signs.tests.push((operand, span));
+        }
         Some(match (pair, count) {
             (Some(op), _) => {
                 let other = self.typed(&call.args[0], &ty);

@@ -9,7 +9,7 @@ use syn::{Expr, Ident};
 use super::{Body, NO_HINT};
 use crate::check::naming::{NARROW_FIRST, PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::{counted, suggestion};
-use crate::ir::{LocalId, Rule, Value};
+use crate::ir::{LocalId, Rule, SiteId, Value};
 use crate::types::{Scalar, Type, Wrapper};
 
 #[derive(Clone, Copy)]
@@ -356,7 +356,7 @@ impl Body<'_, '_> {
         };
         let value = value.unwrap_or(Type::Error);
         let ty = if row.failure == Failure::AsResult { Type::Result(Box::new(value)) } else { value };
-        let site = if row.failure == Failure::Never { 0 } else { self.site(row.name, span) };
+        let site: Option<SiteId> = (row.failure != Failure::Never).then(|| self.site(row.name, span));
         self.define(ty, Value::Operation { row, subject: subject.clone(), target, operands, site }, span)
     }
 

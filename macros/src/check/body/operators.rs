@@ -7,11 +7,11 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, UnOp};
 
-use super::literals::integer_literal;
+use super::literals::{integer_literal, small_literal, unwrapped};
 use super::operations::Operand;
 use super::{Body, NO_HINT};
 use crate::ir::{BinaryOp, LocalId, Place, UnaryOp, Value};
-use crate::types::Type;
+use crate::types::{Scalar, Type};
 
 const ARITHMETIC: [(&str, BinaryOp); 10] = [
     ("+", BinaryOp::Add),
@@ -25,6 +25,17 @@ const ARITHMETIC: [(&str, BinaryOp); 10] = [
     ("|", BinaryOp::Or),
     ("^", BinaryOp::Xor),
 ];
+
+/// Whether a literal in it takes the type that it is cast to, as in Rust's `!0 as u64`.
+fn takes_cast_type(expression: &Expr) -> bool {
+    match unwrapped(expression) {
+        Expr::Unary(syn::ExprUnary { op: UnOp::Not(_), expr, .. }) => takes_cast_type(expr),
+        Expr::Block(syn::ExprBlock { block, label: None, .. }) | Expr::Unsafe(syn::ExprUnsafe { block, .. }) => {
+            matches!(block.stmts.last(), Some(syn::Stmt::Expr(tail, None)) if takes_cast_type(tail))
+        }
+        other => integer_literal(other).is_some(),
+    }
+}
 
 impl Body<'_, '_> {
     pub fn is_scalar(&self, ty: &Type) -> bool {
@@ -46,9 +57,10 @@ impl Body<'_, '_> {
             );
         }
         if !negates {
+            self.signs.differences.push(operand);
             return self.define(ty, Value::Unary(UnaryOp::Not, operand), span);
         }
-        self.negations.push((operand, span));
+        self.signs.negations.push((operand, span));
         self.negated(operand, span)
     }
 
@@ -59,13 +71,16 @@ impl Body<'_, '_> {
 
     pub fn written_cast(&mut self, cast: &syn::ExprCast) -> LocalId {
         let to = self.checker.ty(&cast.ty, &self.scope);
-        let is_literal = integer_literal(&cast.expr).is_some() && to.integer().is_some();
+        let is_literal = takes_cast_type(&cast.expr) && to.integer().is_some();
         let value = self.value(&cast.expr, if is_literal { &to } else { NO_HINT });
         let from = self.ty(value);
         if to.is_excused() || from.is_excused() {
             return self.excused(to);
         }
         if to.integer().is_some() && (from == Type::BOOL || self.make_scalar(&from)) {
+            if to.integer().is_some_and(Scalar::is_signed) {
+                self.signs.hints.push((value, cast.as_token.span));
+            }
             return self.define(to, Value::Unary(UnaryOp::Cast, value), cast.as_token.span);
         }
         let advice = self.checker.conversion_advice(&to, &self.final_type(&from));
@@ -91,7 +106,7 @@ impl Body<'_, '_> {
                     &binary.left,
                     if op == BinaryOp::Mul && self.resolved(hint).is_uint() { NO_HINT } else { hint },
                 );
-                let right = self.right_operand(op, left, &binary.right);
+                let right = self.value(&binary.right, Self::right_hint(op, &self.ty(left)));
                 self.arithmetic_operator(op, &symbol, binary, left, right)
             }
             (_, _, Some(op)) => self.compound_assignment(op, &symbol, binary),
@@ -99,13 +114,9 @@ impl Body<'_, '_> {
         }
     }
 
-    fn right_operand(&mut self, op: BinaryOp, left: LocalId, written: &Expr) -> LocalId {
-        let ty = self.ty(left);
-        match op {
-            BinaryOp::Shl | BinaryOp::Shr => self.value(written, NO_HINT),
-            BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul if ty.is_uint() => self.value(written, NO_HINT),
-            _ => self.value(written, &ty),
-        }
+    pub fn right_hint(op: BinaryOp, left: &Type) -> &Type {
+        let takes_scalar: bool = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) && left.is_uint();
+        if op.is_shift() || takes_scalar { NO_HINT } else { left }
     }
 
     fn short_circuit(&mut self, binary: &syn::ExprBinary) -> LocalId {
@@ -123,30 +134,7 @@ impl Body<'_, '_> {
         result
     }
 
-    /// As in Rust, the right side comes first for scalars, and the place for other types.
-    fn compound_assignment(&mut self, op: BinaryOp, symbol: &str, binary: &syn::ExprBinary) -> LocalId {
-        let ((target, mut code), span) = (self.assigned_place(&binary.left), binary.op.span());
-        let ty = self.target_type(&target);
-        if !self.is_scalar(&ty) {
-            self.append(std::mem::take(&mut code));
-        }
-        let model = self.excused(ty.clone());
-        let right = self.right_operand(op, model, &binary.right);
-        self.append(code);
-        let errors = self.checker.diagnostics.count();
-        let left = self.read(&target, span);
-        let result = self.arithmetic_operator(op, symbol, binary, left, right);
-        if ty.is_uint() && op == BinaryOp::Mul && self.ty(right).is_uint() && self.checker.diagnostics.count() == errors
-        {
-            self.error(binary.op, "`*=` takes a `u32`, since a product of two descriptors is wide; write `a = a.mul_low(b)` or `a = a.mul_mod(b, m)`");
-        } else if self.checker.diagnostics.count() == errors {
-            self.expect(result, &ty, binary);
-            self.write(&target, result, span);
-        }
-        self.unit(span)
-    }
-
-    fn arithmetic_operator(
+    pub fn arithmetic_operator(
         &mut self,
         op: BinaryOp,
         symbol: &str,
@@ -155,7 +143,7 @@ impl Body<'_, '_> {
         right: LocalId,
     ) -> LocalId {
         let (ty, other, span) = (self.ty(left), self.ty(right), binary.op.span());
-        let is_shift = matches!(op, BinaryOp::Shl | BinaryOp::Shr);
+        let is_shift = op.is_shift();
         if ty.is_excused() || other.is_excused() {
             return self.excused(Type::Error);
         }
@@ -176,7 +164,7 @@ impl Body<'_, '_> {
         }
         let mut right = right;
         if is_shift && self.make_scalar(&other) {
-            let amount = integer_literal(&binary.right).and_then(|literal| literal.base10_parse().ok());
+            let amount = small_literal(&binary.right);
             if let Some((amount, _)) =
                 amount.zip(integer_literal(&binary.left).filter(|literal| literal.suffix().is_empty()))
             {
@@ -192,6 +180,7 @@ impl Body<'_, '_> {
             let can_divide = self.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_zero), span);
             self.guard(can_divide, ArithError::DivideByZero, symbol, span);
         }
+        self.signs.differences.extend((op == BinaryOp::Sub).then_some(left));
         self.define(ty, Value::Binary(op, left, right), span)
     }
 
@@ -223,9 +212,14 @@ impl Body<'_, '_> {
         }
         let ty = self.ty(left);
         let is_equality = matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_));
+        let mut zeros: [bool; 2] =
+            [&binary.left, &binary.right].map(|side| !is_equality && small_literal(side) == Some(0));
         if matches!(binary.op, BinOp::Gt(_) | BinOp::Le(_)) {
             (left, right) = (right, left);
+            zeros.reverse();
         }
+        self.signs.hints.extend(zeros[0].then_some((right, span)));
+        self.signs.tests.extend(zeros[1].then_some((left, span)));
         let fact = if is_equality && !self.checker.program.contains(&ty, &|part| matches!(part, Type::Result(_))) {
             self.define(Type::BOOL, Value::Equal(left, right), span)
         } else if ty.is_uint() {

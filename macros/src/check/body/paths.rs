@@ -3,21 +3,17 @@
 use limbfuse_core::error::ArithError;
 use syn::{ExprPath, Ident, PathSegment};
 
+use super::Body;
 use super::inference::Variable;
 use super::places::{Access, Target};
-use super::{Binding, Body};
 use crate::check::Declaration;
-use crate::check::naming::{FROM_OUTSIDE, NO_OPTION};
+use crate::check::naming::{FROM_OUTSIDE, advice_for_unknown};
 use crate::check::resolve::{arguments_of, segments_of};
 use crate::diagnostics::suggestion;
 use crate::ir::{LocalId, Place, Root, Value};
 use crate::types::{Type, Wrapper};
 
 impl Body<'_, '_> {
-    pub fn binding(&self, name: &Ident) -> Option<&Binding> {
-        self.bindings.iter().rev().find(|binding| binding.name == *name)
-    }
-
     /// A type that is named in an expression, where its arguments may be left to inference.
     pub fn type_in_expression(&mut self, segment: &PathSegment) -> Type {
         let name = segment.ident.to_string();
@@ -60,7 +56,7 @@ impl Body<'_, '_> {
             (None, [field, uint, _]) if uint.ident == "Uint" => {
                 Some(self.checker.ty(&syn::parse_quote!(#field::#uint), &self.scope))
             }
-            _ => Some(self.checker.error(path, format!("cannot find this name{FROM_OUTSIDE}"))),
+            _ => Some(self.checker.unknown_path(path, "name")),
         };
         (owner, segments[segments.len() - 1])
     }
@@ -68,8 +64,13 @@ impl Body<'_, '_> {
     pub fn path_target(&mut self, path: &ExprPath) -> Target {
         let (owner, last) = self.split_path(path.qself.as_ref(), &path.path);
         let name = &last.ident;
-        if let (None, Some(binding)) = (&owner, self.binding(name)) {
-            return binding.target.clone();
+        if !last.arguments.is_none() && owner != Some(Type::Error) {
+            return self.failed_target(last, format!("`{name}` takes no type arguments here"));
+        }
+        if owner.is_none()
+            && let Some(target) = self.variable(name)
+        {
+            return target;
         }
         let value = match (self.checker.find_constant(owner.as_ref(), name), owner) {
             (Some(Some(id)), _) => {
@@ -77,7 +78,7 @@ impl Body<'_, '_> {
                     Place { root: Root::Constant(id), steps: Vec::new() },
                     self.checker.program.constants[id].ty.clone(),
                 );
-                return Target { place, ty, access: Access::Constant(name.clone()), limb: None };
+                return Target::new(place, ty, Access::Constant(name.clone()));
             }
             (Some(None), _) | (_, Some(Type::Error)) => self.excused(Type::Error),
             (None, Some(owner)) => self.associated_constant(&owner, name),
@@ -88,6 +89,9 @@ impl Body<'_, '_> {
 
     fn unknown_name(&mut self, name: &Ident) -> LocalId {
         let items = self.checker.items;
+        if self.checker.is_refused(name) {
+            return self.excused(Type::Error);
+        }
         if items.functions.iter().any(|function| function.signature.ident == *name) || name == "instance" {
             return self.error(
                 name,
@@ -97,13 +101,14 @@ impl Body<'_, '_> {
         let known = self
             .bindings
             .iter()
-            .map(|binding| &binding.name)
+            .map(|binding| &binding.written)
             .chain(items.constants.iter().map(|constant| &constant.name));
         let nearest = suggestion(&name.to_string(), known.map(Ident::to_string));
-        let advice = match nearest.as_str() {
-            "" if name == "None" => NO_OPTION,
-            "" => "; a block cannot see outside itself, so declare it in the block, or pass it as a parameter",
-            nearest => nearest,
+        let advice: &str = match advice_for_unknown(name, &nearest) {
+            FROM_OUTSIDE => {
+                "; a block cannot see outside itself, so declare it in the block, or pass it as a parameter"
+            }
+            advice => advice,
         };
         self.error(name, format!("cannot find `{name}`{advice}"))
     }

@@ -1,30 +1,44 @@
 //! Checks patterns against the type of what they match.
 
+use std::collections::{BTreeMap, HashSet};
+
 use limbfuse_core::error::ArithError;
 use num_bigint::BigInt;
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{Expr, Ident, Pat, RangeLimits};
+use syn::{Expr, Ident, Pat, PatIdent, RangeLimits};
 
 use super::Body;
 use super::inference::Variable;
+use super::places::Access;
+use super::scopes::Name;
 use crate::diagnostics::counted;
 use crate::ir::{Known, LocalId, Value};
 use crate::types::Type;
 
-#[derive(Clone)]
+/// How a name takes what it matches. Behind a reference, the default is a reference too.
+#[derive(Clone, Copy, PartialEq)]
+pub enum BindingMode {
+    Copy,
+    Shared,
+    Mutable,
+}
+
 pub enum Pattern {
     Any,
     Bind {
         name: Ident,
         is_mutable: bool,
+        mode: BindingMode,
         inner: Box<Pattern>,
     },
     /// Inclusive ends; `None` is the end of the type. A single number or `bool` has equal ends.
     Range(Option<BigInt>, Option<BigInt>, Span),
-    /// Every field or element, in order.
-    Parts(Vec<Pattern>, Span),
+    /// The fields or elements that it names, by rising position.
+    Parts(Vec<(usize, Pattern)>),
+    /// For what a reference refers to.
+    Deref(Box<Pattern>),
     Ok(Box<Pattern>, Span),
     Err(Box<Pattern>, Span),
     /// A variant, and a pattern for the payload of `User`.
@@ -35,24 +49,51 @@ pub enum Pattern {
 }
 
 impl Pattern {
-    fn names(&self) -> Vec<&Ident> {
+    fn inner(&self) -> Vec<&Pattern> {
         match self {
             Pattern::Any | Pattern::Range(..) | Pattern::Refused(_) => Vec::new(),
-            Pattern::Bind { name, inner, .. } => [vec![name], inner.names()].concat(),
-            Pattern::Ok(inner, _) | Pattern::Err(inner, _) | Pattern::Variant(_, inner, _) => inner.names(),
-            Pattern::Parts(parts, _) | Pattern::Or(parts) => parts.iter().flat_map(Pattern::names).collect(),
+            Pattern::Bind { inner, .. } | Pattern::Deref(inner) => vec![inner],
+            Pattern::Ok(inner, _) | Pattern::Err(inner, _) | Pattern::Variant(_, inner, _) => vec![inner],
+            Pattern::Parts(parts) => parts.iter().map(|part| &part.1).collect(),
+            Pattern::Or(cases) => cases.iter().collect(),
+        }
+    }
+
+    fn names(&self) -> Vec<&Ident> {
+        let own: Option<&Ident> = if let Pattern::Bind { name, .. } = self { Some(name) } else { None };
+        own.into_iter().chain(self.inner().into_iter().flat_map(Pattern::names)).collect()
+    }
+
+    pub fn has_alternatives(&self) -> bool {
+        matches!(self, Pattern::Or(_)) || self.inner().into_iter().any(Pattern::has_alternatives)
+    }
+
+    /// Whether it plainly tests nothing.
+    pub fn matches_all(&self) -> bool {
+        match self {
+            Pattern::Any | Pattern::Refused(_) => true,
+            Pattern::Bind { inner, .. } | Pattern::Deref(inner) => inner.matches_all(),
+            Pattern::Parts(parts) => parts.iter().all(|part| part.1.matches_all()),
+            _ => false,
         }
     }
 }
 
 impl Body<'_, '_> {
     pub fn pattern(&mut self, written: &Pat, ty: &Type) -> Pattern {
-        let pattern = self.subpattern(written, ty);
-        let names = pattern.names();
-        if let Some((_, name)) = names.iter().enumerate().find(|(position, name)| names[..*position].contains(name)) {
+        let pattern: Pattern = self.subpattern(written, ty, BindingMode::Copy);
+        let mut seen: HashSet<Name> = HashSet::new();
+        if let Some(name) = pattern.names().into_iter().find(|name| !seen.insert(Name::of(name))) {
             self.error(name, format!("`{name}` is bound twice in this pattern"));
         }
         pattern
+    }
+
+    /// The pattern, if all that it does is to give a value a name.
+    pub fn plain_name<'p>(&mut self, written: &'p Pat) -> Option<&'p PatIdent> {
+        let Pat::Ident(name) = written else { return None };
+        (name.by_ref.is_none() && name.subpat.is_none() && self.checker.find_constant(None, &name.ident).is_none())
+            .then_some(name)
     }
 
     fn lenient(written: impl ToTokens) -> Pattern {
@@ -93,26 +134,54 @@ impl Body<'_, '_> {
         fits && !shape.is_excused()
     }
 
-    fn subpattern(&mut self, written: &Pat, ty: &Type) -> Pattern {
-        let (ty, span) = (&self.resolved(ty), written.span());
-        match written {
-            Pat::Wild(_) => Pattern::Any,
-            Pat::Paren(inner) => self.subpattern(&inner.pat, ty),
-            Pat::Reference(inner) => self.subpattern(&inner.pat, ty),
-            Pat::Ident(binding) if binding.by_ref.is_some() => {
-                self.refuse(written, "every value is `Copy`, so drop the `ref`".to_owned())
+    fn subpattern(&mut self, written: &Pat, ty: &Type, mode: BindingMode) -> Pattern {
+        let ty: Type = self.resolved(ty);
+        match (written, &ty) {
+            (Pat::Wild(_), _) => Pattern::Any,
+            (Pat::Paren(inner), _) => self.subpattern(&inner.pat, &ty, mode),
+            (Pat::Reference(inner), Type::Reference(_, referent)) => {
+                Pattern::Deref(Box::new(self.subpattern(&inner.pat, referent, BindingMode::Copy)))
             }
-            Pat::Ident(binding) if self.checker.find_constant(None, &binding.ident).is_none() => {
-                let inner = binding.subpat.as_ref().map_or(Pattern::Any, |(_, inner)| self.subpattern(inner, ty));
-                Pattern::Bind {
-                    name: binding.ident.clone(),
-                    is_mutable: binding.mutability.is_some(),
-                    inner: Box::new(inner),
+            (Pat::Reference(inner), _) => self.subpattern(&inner.pat, &ty, BindingMode::Copy),
+            (Pat::Ident(binding), _) if self.checker.find_constant(None, &binding.ident).is_none() => {
+                self.name_pattern(binding, &ty, mode)
+            }
+            (Pat::Or(choice), _) => {
+                let cases = Pattern::Or(choice.cases.iter().map(|case| self.subpattern(case, &ty, mode)).collect());
+                if cases.names().is_empty() {
+                    cases
+                } else {
+                    self.refuse(written, "a pattern with `|` cannot bind names here; write one arm for each".to_owned())
                 }
             }
+            (_, Type::Reference(id, referent)) => {
+                let is_shared: bool = mode == BindingMode::Shared || matches!(self.loans[*id].access, Access::Shared);
+                let mode: BindingMode = if is_shared { BindingMode::Shared } else { BindingMode::Mutable };
+                Pattern::Deref(Box::new(self.subpattern(written, referent, mode)))
+            }
+            _ => self.value_pattern(written, &ty, mode),
+        }
+    }
+
+    fn name_pattern(&mut self, binding: &PatIdent, ty: &Type, default: BindingMode) -> Pattern {
+        let inner: Pattern =
+            binding.subpat.as_ref().map_or(Pattern::Any, |(_, inner)| self.subpattern(inner, ty, default));
+        let (mode, is_mutable): (BindingMode, bool) = match (binding.by_ref, binding.mutability) {
+            (Some(_), Some(_)) => (BindingMode::Mutable, false),
+            (Some(_), None) => (BindingMode::Shared, false),
+            // So it is up to the 2021 edition. Later ones refuse it behind a reference.
+            (None, Some(_)) => (BindingMode::Copy, true),
+            (None, None) => (default, false),
+        };
+        Pattern::Bind { name: binding.ident.clone(), is_mutable, mode, inner: Box::new(inner) }
+    }
+
+    /// A pattern that looks at a value which is no reference.
+    fn value_pattern(&mut self, written: &Pat, ty: &Type, mode: BindingMode) -> Pattern {
+        match written {
             _ if ty.is_excused() => Self::lenient(written),
             Pat::Path(path) if path.path.segments.iter().any(|segment| segment.ident == "ArithError") => {
-                self.variant(written, &path.path, None, ty)
+                self.variant(written, &path.path, None, ty, mode)
             }
             Pat::Ident(_) | Pat::Lit(_) | Pat::Path(_) => {
                 let value = syn::parse2(written.to_token_stream())
@@ -120,7 +189,7 @@ impl Body<'_, '_> {
                     .and_then(|expression| self.pattern_number(&expression, ty));
                 value.map_or_else(
                     || Self::lenient(written),
-                    |value| Pattern::Range(Some(value.clone()), Some(value), span),
+                    |value| Pattern::Range(Some(value.clone()), Some(value), written.span()),
                 )
             }
             Pat::Range(_) if !self.make_scalar(ty) => {
@@ -138,15 +207,7 @@ impl Body<'_, '_> {
                 {
                     return self.refuse(written, "this range is empty".to_owned());
                 }
-                Pattern::Range(low, high, span)
-            }
-            Pat::Or(choice) => {
-                let cases = Pattern::Or(choice.cases.iter().map(|case| self.subpattern(case, ty)).collect());
-                if cases.names().is_empty() {
-                    cases
-                } else {
-                    self.refuse(written, "a pattern with `|` cannot bind names here; write one arm for each".to_owned())
-                }
+                Pattern::Range(low, high, written.span())
             }
             Pat::Tuple(tuple) => {
                 let has_rest = tuple.elems.iter().any(|part| matches!(part, Pat::Rest(_)));
@@ -155,18 +216,21 @@ impl Body<'_, '_> {
                 if !self.fits(written, &Type::Tuple(types.clone()), ty) {
                     return Self::lenient(written);
                 }
-                self.sequence(written, tuple.elems.iter().collect(), &types)
+                self.sequence(written, tuple.elems.iter().collect(), (&types, len), mode)
             }
             Pat::Slice(slice) => match ty {
-                Type::Array(element, len) => {
-                    self.sequence(written, slice.elems.iter().collect(), &vec![(**element).clone(); *len as usize])
-                }
+                Type::Array(element, len) => self.sequence(
+                    written,
+                    slice.elems.iter().collect(),
+                    (std::slice::from_ref(element), *len as usize),
+                    mode,
+                ),
                 _ => {
                     self.refuse(written, format!("this pattern is for an array, but the value is `{}`", self.name(ty)))
                 }
             },
-            Pat::TupleStruct(call) => self.call_pattern(written, call, ty),
-            Pat::Struct(fields) => self.struct_pattern(written, fields, ty),
+            Pat::TupleStruct(call) => self.call_pattern(written, call, ty, mode),
+            Pat::Struct(fields) => self.struct_pattern(written, fields, ty, mode),
             _ => self.refuse(written, "kernels have no such pattern".to_owned()),
         }
     }
@@ -198,28 +262,39 @@ impl Body<'_, '_> {
         None
     }
 
-    fn sequence(&mut self, written: &Pat, parts: Vec<&Pat>, types: &[Type]) -> Pattern {
-        let rest = parts.iter().position(|part| matches!(part, Pat::Rest(_)));
-        let named = parts.len() - usize::from(rest.is_some());
-        if named > types.len() || rest.is_none() && named < types.len() {
-            return self.refuse(
-                written,
-                format!("this pattern has {}, but the value has {}", counted(named, "part"), types.len()),
-            );
+    /// For a value of `len` parts. An array has one type for them all.
+    fn sequence(
+        &mut self,
+        written: &Pat,
+        parts: Vec<&Pat>,
+        (types, len): (&[Type], usize),
+        mode: BindingMode,
+    ) -> Pattern {
+        let is_rest = |part: &Pat| matches!(part, Pat::Rest(_));
+        if let Some(named) = parts
+            .iter()
+            .find(|part| matches!(part, Pat::Ident(name) if name.subpat.iter().any(|inner| is_rest(&inner.1))))
+        {
+            self.error(named, "the rest of an array cannot have a name; write `..`, and index the array");
+            return Self::lenient(written);
         }
-        let skipped = rest.map_or(0..0, |rest| rest..rest + types.len() - named);
-        let check = |(position, ty): (usize, &Type)| match rest {
-            _ if skipped.contains(&position) => Pattern::Any,
-            Some(rest) if position >= rest => self.subpattern(parts[position + 1 - skipped.len()], ty),
-            _ => self.subpattern(parts[position], ty),
+        let rest: Option<usize> = parts.iter().position(|part| is_rest(part));
+        let named: usize = parts.len() - usize::from(rest.is_some());
+        if named > len || rest.is_none() && named < len {
+            return self
+                .refuse(written, format!("this pattern has {}, but the value has {len}", counted(named, "part")));
+        }
+        let check = |(index, part): (usize, &&Pat)| {
+            let position: usize = if rest.is_some_and(|rest| index > rest) { len + index - parts.len() } else { index };
+            (position, self.subpattern(part, types.get(position).unwrap_or(&types[0]), mode))
         };
-        Pattern::Parts(types.iter().enumerate().map(check).collect(), written.span())
+        Pattern::Parts(parts.iter().enumerate().filter(|(index, _)| Some(*index) != rest).map(check).collect())
     }
 
-    fn call_pattern(&mut self, written: &Pat, call: &syn::PatTupleStruct, ty: &Type) -> Pattern {
+    fn call_pattern(&mut self, written: &Pat, call: &syn::PatTupleStruct, ty: &Type, mode: BindingMode) -> Pattern {
         let is = |name: &str| call.path.is_ident(name);
         if call.path.segments.iter().any(|segment| segment.ident == "ArithError") {
-            return self.variant(written, &call.path, call.elems.first().filter(|_| call.elems.len() == 1), ty);
+            return self.variant(written, &call.path, call.elems.first().filter(|_| call.elems.len() == 1), ty, mode);
         }
         if is("Some") {
             return self.refuse(
@@ -232,32 +307,38 @@ impl Body<'_, '_> {
             if !self.fits(written, &named, ty) {
                 return Self::lenient(written);
             }
-            return self.sequence(
-                written,
-                call.elems.iter().collect(),
-                &self.checker.program.parts(&self.resolved(&named)),
-            );
+            let types: Vec<Type> = self.checker.program.parts(&self.resolved(&named));
+            return self.sequence(written, call.elems.iter().collect(), (&types, types.len()), mode);
         }
         let value = self.fresh(Variable::Free);
         if !self.fits(written, &Type::Result(Box::new(value.clone())), ty) {
             return Self::lenient(written);
         }
-        match self.sequence(written, call.elems.iter().collect(), &[if is("Ok") { value } else { Type::ArithError }]) {
-            Pattern::Parts(mut inner, span) => {
-                (if is("Ok") { Pattern::Ok } else { Pattern::Err })(Box::new(inner.remove(0)), span)
+        let inside: Type = if is("Ok") { value } else { Type::ArithError };
+        match self.sequence(written, call.elems.iter().collect(), (&[inside], 1), mode) {
+            Pattern::Parts(mut parts) => {
+                let inner: Pattern = parts.pop().map_or(Pattern::Any, |part| part.1);
+                (if is("Ok") { Pattern::Ok } else { Pattern::Err })(Box::new(inner), call.path.span())
             }
             refused => refused,
         }
     }
 
-    fn variant(&mut self, written: &Pat, path: &syn::Path, payload: Option<&Pat>, ty: &Type) -> Pattern {
+    fn variant(
+        &mut self,
+        written: &Pat,
+        path: &syn::Path,
+        payload: Option<&Pat>,
+        ty: &Type,
+        mode: BindingMode,
+    ) -> Pattern {
         let variant = path.segments.last().and_then(|last| self.error_variant(&last.ident));
         let Some(error) = variant.filter(|_| self.fits(written, &Type::ArithError, ty)) else {
             return Self::lenient(written);
         };
         let inner = match (error, payload) {
             (ArithError::User(_), Some(Pat::Rest(_))) => Pattern::Any,
-            (ArithError::User(_), Some(payload)) => self.subpattern(payload, &Type::U32),
+            (ArithError::User(_), Some(payload)) => self.subpattern(payload, &Type::U32, mode),
             (ArithError::User(_), None) => return self.refuse(written, "write `ArithError::User(code)`".to_owned()),
             (_, Some(_)) => return self.refuse(written, "only `ArithError::User` has a code".to_owned()),
             (_, None) => Pattern::Any,
@@ -265,20 +346,23 @@ impl Body<'_, '_> {
         Pattern::Variant(error, Box::new(inner), written.span())
     }
 
-    fn struct_pattern(&mut self, written: &Pat, fields: &syn::PatStruct, ty: &Type) -> Pattern {
+    fn struct_pattern(&mut self, written: &Pat, fields: &syn::PatStruct, ty: &Type, mode: BindingMode) -> Pattern {
         let named = self.named_struct(&fields.path);
         if !self.fits(written, &named, ty) {
             return Self::lenient(written);
         }
         let named = self.resolved(&named);
-        let mut parts = vec![Pattern::Any; self.members(&named).len()];
+        let mut parts: BTreeMap<usize, Pattern> = BTreeMap::new();
         for field in &fields.fields {
             let Some((position, ty)) = self.find_member(&named, &field.member) else { return Self::lenient(written) };
-            parts[position] = self.subpattern(&field.pat, &ty);
+            if parts.insert(position, self.subpattern(&field.pat, &ty, mode)).is_some() {
+                self.error(&field.member, "this field is given twice");
+                return Self::lenient(written);
+            }
         }
-        if fields.rest.is_none() && fields.fields.len() < parts.len() {
+        if fields.rest.is_none() && parts.len() < self.members(&named).len() {
             self.error(written, format!("this pattern leaves out fields of `{}`; end it with `..`", self.name(&named)));
         }
-        Pattern::Parts(parts, written.span())
+        Pattern::Parts(parts.into_iter().collect())
     }
 }

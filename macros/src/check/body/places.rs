@@ -4,24 +4,35 @@ use limbfuse_core::error::ArithError;
 use limbfuse_core::operations::Op;
 use proc_macro2::Span;
 use quote::ToTokens;
-use syn::spanned::Spanned;
 use syn::{Expr, Ident, Member};
 
-use super::literals::{integer_literal, unwrapped};
+use super::expressions::start_of;
+use super::literals::{small_literal, unwrapped};
+use super::references::NO_LIMB_REFERENCE;
 use super::{Body, NO_HINT};
 use crate::check::naming::{PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::suggestion;
-use crate::ir::{BinaryOp, LocalId, Passing, Place, Root, Statement, Step, UnaryOp, Value};
-use crate::types::{Type, Wrapper};
+use crate::ir::{BinaryOp, LocalId, Passing, Place, Statement, Step, UnaryOp, Value};
+use crate::types::{ReferenceId, Type, Wrapper};
 
 /// Whether a place may be written, and if not, why.
 #[derive(Clone)]
 pub enum Access {
     Mutable,
     Immutable(Ident),
-    Shared(Ident),
+    Shared,
     Constant(Ident),
+    /// In a local that nothing else uses.
     Temporary,
+    Barred(&'static str),
+}
+
+/// The last reference on the way to a place.
+#[derive(Clone, Copy)]
+pub struct Passage {
+    pub id: ReferenceId,
+    /// It is in a `mut` variable and no `*` follows it, so a write may be meant for that variable.
+    pub may_be_copy: bool,
 }
 
 #[derive(Clone)]
@@ -32,39 +43,95 @@ pub struct Target {
     pub access: Access,
     /// For `x[i]` on a descriptor, the `u32` index. A limb has no address, since it is a register of some lane.
     pub limb: Option<LocalId>,
+    /// The variable that it starts from.
+    pub variable: Option<Ident>,
+    pub passage: Option<Passage>,
+    /// A `*` stands before what is no reference.
+    pub has_idle_star: bool,
+}
+
+impl Target {
+    pub fn new(place: Place, ty: Type, access: Access) -> Target {
+        Target { place, ty, access, limb: None, variable: None, passage: None, has_idle_star: false }
+    }
 }
 
 impl Body<'_, '_> {
     pub fn target_of(&self, local: LocalId) -> Target {
-        Target { place: Place::of(local), ty: self.ty(local), access: Access::Temporary, limb: None }
+        Target::new(Place::of(local), self.ty(local), Access::Temporary)
     }
 
     pub fn target_type(&self, target: &Target) -> Type {
         if target.limb.is_some() { Type::U32 } else { self.resolved(&target.ty) }
     }
 
-    /// The place that an expression names, or a temporary that holds its value. `&` and `*` change nothing.
+    /// The place that an expression names, or a temporary that holds its value.
     pub fn target(&mut self, expression: &Expr, hint: &Type) -> Target {
-        let value = match unwrapped(expression) {
-            Expr::Path(path) => return self.path_target(path),
-            Expr::Reference(reference) => return self.target(&reference.expr, hint),
-            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => return self.target(expr, hint),
+        match unwrapped(expression) {
+            Expr::Path(path) => self.path_target(path),
+            Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => {
+                let holder: Target = self.target(expr, self.resolved(hint).referent());
+                self.dereferenced(holder, true)
+            }
             Expr::Field(field) => {
-                let whole = self.target(&field.base, NO_HINT);
-                return self.member(whole, &field.member);
+                let whole: Target = self.referent(&field.base, NO_HINT);
+                match self.find_member(&self.target_type(&whole), &field.member) {
+                    Some((position, ty)) => {
+                        Target { place: whole.place.then(Step::Part(position, field.member.clone())), ty, ..whole }
+                    }
+                    None => Target::new(whole.place, Type::Error, Access::Mutable),
+                }
             }
             Expr::Index(index) => {
-                let whole = self.target(&index.expr, NO_HINT);
-                return self.indexed(whole, index);
+                let whole: Target = self.referent(&index.expr, NO_HINT);
+                self.indexed(whole, index)
             }
-            other => self.value(other, hint),
-        };
-        self.target_of(value)
+            other => {
+                let first: LocalId = self.code.locals.len();
+                let value: LocalId = self.carried(other, hint);
+                let value: LocalId = self.own(value, first);
+                self.target_of(value)
+            }
+        }
     }
 
-    pub fn failed_target(&mut self, tokens: impl ToTokens, message: String) -> Target {
+    /// The place behind any references.
+    pub fn referent(&mut self, expression: &Expr, hint: &Type) -> Target {
+        let target: Target = self.target(expression, hint);
+        self.innermost(target)
+    }
+
+    /// The same for an operand, before which a `&` or a `&mut` changes nothing.
+    pub fn operand(&mut self, expression: &Expr, hint: &Type) -> Target {
+        match unwrapped(expression) {
+            Expr::Reference(borrow) => self.operand(&borrow.expr, hint),
+            other => self.referent(other, hint),
+        }
+    }
+
+    /// A local with this value that nothing else uses: itself if it is a temporary from `first` on, or else a copy.
+    pub fn own(&mut self, value: LocalId, first: LocalId) -> LocalId {
+        if value >= first && self.code.locals[value].name.is_none() {
+            return value;
+        }
+        self.define(self.ty(value), Value::Read(Place::of(value)), self.code.locals[value].span)
+    }
+
+    pub fn failed_target(&mut self, tokens: impl ToTokens, message: impl std::fmt::Display) -> Target {
         let value = self.error(tokens, message);
         Target { access: Access::Mutable, ..self.target_of(value) }
+    }
+
+    /// A field of a tuple or struct, or an element of an array.
+    pub fn part_of(&mut self, whole: Target, position: usize) -> Target {
+        let (step, ty): (Step, Type) = match self.target_type(&whole) {
+            Type::Array(element, _) => (Step::At(position as u64), *element),
+            other => match self.members(&other).into_iter().nth(position) {
+                Some((name, ty)) => (Step::Part(position, name), ty),
+                None => return Target::new(whole.place, Type::Error, Access::Mutable),
+            },
+        };
+        Target { place: whole.place.then(step), ty, ..whole }
     }
 
     /// The names and types of the fields that a user can reach.
@@ -97,22 +164,11 @@ impl Body<'_, '_> {
         found
     }
 
-    fn member(&mut self, whole: Target, member: &Member) -> Target {
-        match self.find_member(&self.target_type(&whole), member) {
-            Some((position, ty)) => {
-                Target { place: whole.place.then(Step::Part(position, member.clone())), ty, ..whole }
-            }
-            None => Target { ty: Type::Error, limb: None, access: Access::Mutable, ..whole },
-        }
-    }
-
     fn indexed(&mut self, whole: Target, written: &syn::ExprIndex) -> Target {
-        let (ty, span) = (self.target_type(&whole), written.index.span());
+        let (ty, span) = (self.target_type(&whole), start_of(&written.index));
         if let Expr::Range(_) = unwrapped(&written.index) {
-            return self.failed_target(
-                &written.index,
-                "kernels have no sub-slices; pass the table and the range's ends".to_owned(),
-            );
+            return self
+                .failed_target(&written.index, "kernels have no sub-slices; pass the table and the range's ends");
         }
         let index = self.value(&written.index, NO_HINT);
         if self.ty(index).integer().is_none_or(|scalar| scalar.is_signed()) {
@@ -120,7 +176,7 @@ impl Body<'_, '_> {
         }
         let index = self.cast(index, Type::USIZE, span);
         let len = match &ty {
-            Type::Array(..) | Type::Slice(_) => self.define(Type::USIZE, Value::Length(whole.place.clone()), span),
+            Type::Array(..) | Type::Slice(_) => self.length(&whole, span),
             _ if ty.is_uint() => self.limb_count(&ty, span),
             _ if ty.is_excused() => return whole,
             _ => return self.failed_target(&written.expr, format!("`{}` cannot be indexed", self.name(&ty))),
@@ -130,7 +186,7 @@ impl Body<'_, '_> {
             Type::Uint(descriptor) => Some((descriptor.bits / 32).into()),
             _ => None,
         };
-        let literal = integer_literal(&written.index).and_then(|literal| literal.base10_parse::<u64>().ok());
+        let literal = small_literal(&written.index);
         if let Some((at, len)) = literal.zip(known_len).filter(|(at, len)| at >= len) {
             self.error(
                 &written.index,
@@ -144,6 +200,14 @@ impl Body<'_, '_> {
                 Target { place: whole.place.then(Step::Index(index)), ty: element.clone(), ..whole }
             }
             _ => Target { limb: Some(self.cast(index, Type::U32, span)), ..whole },
+        }
+    }
+
+    /// Of an array or a table.
+    pub fn length(&mut self, whole: &Target, span: Span) -> LocalId {
+        match self.target_type(whole) {
+            Type::Array(_, len) => self.number(Type::USIZE, len, span),
+            _ => self.define(Type::USIZE, Value::Length(whole.place.clone()), span),
         }
     }
 
@@ -167,9 +231,9 @@ impl Body<'_, '_> {
             return self.excused(Type::Error);
         }
         let is_fixed =
-            |local: LocalId| !self.mutable_locals.contains(&local) && self.locals[local].passing == Passing::Value;
-        let whole = match target.place.root {
-            Root::Local(local) if target.place.steps.is_empty() && is_fixed(local) && ty == self.ty(local) => local,
+            |local: LocalId| !self.mutable_locals.contains(&local) && self.code.locals[local].passing == Passing::Value;
+        let whole: LocalId = match target.place.whole_local() {
+            Some(local) if is_fixed(local) && ty == self.ty(local) => local,
             _ => self.define(ty.clone(), Value::Read(target.place.clone()), span),
         };
         target.limb.map_or(whole, |index| self.builtin(Op::Limb, &ty, vec![whole, index], span))
@@ -183,38 +247,32 @@ impl Body<'_, '_> {
         self.push(Statement::Assign(target.place.clone(), value));
     }
 
-    pub fn require_mutable(&mut self, target: &Target, written: &Expr) {
-        let problem = match &target.access {
-            _ if self.target_type(target).is_excused() => return,
-            Access::Mutable => return,
-            Access::Immutable(name) => format!("`{name}` cannot be changed; declare it as `mut {name}`"),
-            Access::Shared(name) => format!(
-                "`{name}` is a `&` reference, which cannot be written through; take it as `&mut`, or change a copy"
-            ),
-            Access::Constant(name) => format!("`{name}` is a constant; change a copy"),
-            Access::Temporary => {
-                "this is not a variable, so it cannot be changed; bind it with `let mut` first".to_owned()
+    /// The place after a `&mut` that is written through at once. A reference there is the one that must allow it.
+    pub fn lent_mutably(&mut self, target: Target, written: &Expr) -> Target {
+        if target.limb.is_some() {
+            return self.failed_target(written, NO_LIMB_REFERENCE);
+        }
+        let (target, errors) = (self.lent(target), self.checker.diagnostics.count());
+        if !self.is_reference(&target) {
+            self.require_mutable(&target, written);
+        }
+        let is_settled: bool = self.checker.diagnostics.count() > errors || !self.is_reference(&target);
+        if is_settled { Target { access: Access::Mutable, ..target } } else { target }
+    }
+
+    /// The place of a `&mut` argument: `&mut x`, or whatever gives such a reference.
+    pub fn mutable_argument(&mut self, argument: &Expr, hint: &Type) -> Target {
+        let target: Target = match unwrapped(argument) {
+            Expr::Reference(borrow) if borrow.mutability.is_some() => self.operand(&borrow.expr, hint),
+            other => {
+                let holder: Target = self.target(other, hint);
+                if matches!(other, Expr::Reference(_)) || !self.is_reference(&holder) && !holder.ty.is_excused() {
+                    self.error(argument, "this argument is changed in place; write `&mut` before it");
+                    return self.innermost(holder);
+                }
+                self.innermost(self.dereferenced(holder, true))
             }
         };
-        self.error(written, problem);
-    }
-
-    /// The place of a `&mut` argument: `&mut x`, or a name that is already such a reference.
-    pub fn mutable_argument(&mut self, argument: &Expr, hint: &Type) -> Target {
-        let target = self.target(argument, hint);
-        let is_explicit = matches!(unwrapped(argument), Expr::Reference(reference) if reference.mutability.is_some());
-        if target.limb.is_some() {
-            self.error(argument, "a limb cannot be borrowed; copy it to a variable, and assign it back");
-        } else if is_explicit || self.names_reference(argument) || self.target_type(&target).is_excused() {
-            self.require_mutable(&target, argument);
-        } else {
-            self.error(argument, "this argument is changed in place; write `&mut` before it");
-        }
-        target
-    }
-
-    pub fn names_reference(&self, expression: &Expr) -> bool {
-        let Expr::Path(path) = unwrapped(expression) else { return false };
-        path.path.get_ident().and_then(|name| self.binding(name)).is_some_and(|binding| binding.is_reference)
+        self.lent_mutably(target, argument)
     }
 }

@@ -1,10 +1,18 @@
 //! Sorts a block's items by kind, and refuses the kinds that the language lacks.
 
+mod attributes;
+mod conditions;
+mod extent;
+mod fragments;
+mod tokens;
+
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use syn::parse::{ParseStream, Parser};
-use syn::{Attribute, Expr, Generics, Ident, ImplItem, Item, ItemStruct, ItemType, Signature, Visibility};
+use syn::{Attribute, Expr, Generics, Ident, ImplItem, Item, ItemStruct, ItemType, Signature, UseTree, Visibility};
 
 use crate::diagnostics::Diagnostics;
+pub use conditions::for_each_outcome;
+pub use extent::longest_chain;
+pub use tokens::{integer_parts, normalised};
 
 /// The header of an `impl` block.
 #[derive(Clone)]
@@ -38,6 +46,8 @@ pub struct Items {
     pub fields: Vec<ItemStruct>,
     pub constants: Vec<Constant>,
     pub functions: Vec<Function>,
+    /// What the items that the language lacks would have declared.
+    pub refused_names: Vec<Ident>,
 }
 
 pub fn find_attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
@@ -49,21 +59,6 @@ fn refilled(group: &Group, inside: TokenStream) -> TokenTree {
     let mut rebuilt = Group::new(group.delimiter(), inside);
     rebuilt.set_span(group.span());
     rebuilt.into()
-}
-
-/// `macro_rules!` wraps each fragment in an invisible group. Around one token it means nothing.
-fn without_single_groups(tokens: TokenStream) -> TokenStream {
-    let rewrite = |token: TokenTree| match token {
-        TokenTree::Group(group) => {
-            let inner = without_single_groups(group.stream());
-            if group.delimiter() == Delimiter::None && inner.clone().into_iter().count() <= 1 {
-                return inner;
-            }
-            refilled(&group, inner).into()
-        }
-        other => other.into(),
-    };
-    tokens.into_iter().map(rewrite).collect()
 }
 
 /// Reports each function body that is not Rust, and puts an endless loop in its place, so that the rest is checked.
@@ -93,39 +88,44 @@ fn without_broken_bodies(tokens: TokenStream, diagnostics: &mut Diagnostics) -> 
     tokens.into_iter().map(mend).collect()
 }
 
-/// cuPQC's `a.mod(m)` has a keyword for a name. As a raw name it reaches the checker, which has advice.
-fn with_mod_as_name(tokens: TokenStream) -> TokenStream {
-    let mut follows_dot = false;
-    let rewrite = |tree: TokenTree| {
-        let is_dot = matches!(&tree, TokenTree::Punct(mark) if mark.as_char() == '.');
-        match (std::mem::replace(&mut follows_dot, is_dot), tree) {
-            (true, TokenTree::Ident(word)) if word == "mod" => Ident::new_raw("mod", word.span()).into(),
-            (_, TokenTree::Group(group)) => refilled(&group, with_mod_as_name(group.stream())),
-            (_, other) => other,
-        }
-    };
-    tokens.into_iter().map(rewrite).collect()
-}
-
+/// The items of a block whose tokens are normalised, and whose conditions are decided.
 pub fn items(input: TokenStream, diagnostics: &mut Diagnostics) -> Items {
-    let input = without_broken_bodies(with_mod_as_name(without_single_groups(input)), diagnostics);
+    let read = |tokens: TokenStream| syn::parse2::<syn::File>(tokens);
     let mut items = Items::default();
-    let read_all = |stream: ParseStream<'_>| {
-        while !stream.is_empty() {
-            items.add(stream.parse()?, diagnostics);
+    match read(input.clone()).or_else(|_| read(without_broken_bodies(input, diagnostics))) {
+        Ok(mut file) => {
+            conditions::remove_disabled(&mut file);
+            attributes::refuse_idle(&mut file, diagnostics);
+            file.items.into_iter().for_each(|item| items.add(item, diagnostics));
         }
-        Ok(())
-    };
-    if let Err(error) = read_all.parse2(input) {
-        diagnostics.push(error);
         // The rest of the block is unread, so the bodies that came before may name what is missing.
-        return Items::default();
+        Err(error) => diagnostics.push(error),
     }
     items
 }
 
+fn add_imported_names(tree: &UseTree, names: &mut Vec<Ident>) {
+    match tree {
+        UseTree::Path(path) => add_imported_names(&path.tree, names),
+        UseTree::Group(group) => group.items.iter().for_each(|inner| add_imported_names(inner, names)),
+        UseTree::Name(syn::UseName { ident: name }) | UseTree::Rename(syn::UseRename { rename: name, .. }) => {
+            names.push(name.clone())
+        }
+        UseTree::Glob(_) => {}
+    }
+}
+
 impl Items {
     fn add(&mut self, item: Item, diagnostics: &mut Diagnostics) {
+        match &item {
+            Item::Use(item) => add_imported_names(&item.tree, &mut self.refused_names),
+            Item::Enum(syn::ItemEnum { ident, .. })
+            | Item::Mod(syn::ItemMod { ident, .. })
+            | Item::Static(syn::ItemStatic { ident, .. })
+            | Item::Trait(syn::ItemTrait { ident, .. })
+            | Item::Union(syn::ItemUnion { ident, .. }) => self.refused_names.push(ident.clone()),
+            _ => {}
+        }
         match item {
             Item::Type(alias) => self.aliases.push(alias),
             Item::Struct(item) if find_attribute(&item.attrs, "modulus").is_some() => self.fields.push(item),
@@ -147,7 +147,7 @@ impl Items {
             }
             Item::Impl(block) => self.add_members(block, diagnostics),
             Item::Use(item) => {
-                diagnostics.on(item, "a block cannot name items from outside; declare them in the block. `Uint`, `Warp` and the language's other names need no `use`");
+                diagnostics.on(item, "a block cannot name items from outside; move your own into the block, and write out what the standard library would do. `Uint`, `Warp` and the language's other names need no `use`");
             }
             Item::Trait(item) => diagnostics.on(item.trait_token, NO_TRAITS),
             Item::Enum(item) => diagnostics.on(item.enum_token, "kernels have no enums; use `u32` constants"),
@@ -163,9 +163,6 @@ impl Items {
     fn add_members(&mut self, block: syn::ItemImpl, diagnostics: &mut Diagnostics) {
         if let Some((_, path, _)) = &block.trait_ {
             return diagnostics.on(path, NO_TRAITS);
-        }
-        if let Some(condition) = find_attribute(&block.attrs, "cfg") {
-            diagnostics.on(condition, NO_CFG);
         }
         let owner = Some(Owner { generics: block.generics, ty: *block.self_ty });
         for member in block.items {
@@ -193,4 +190,3 @@ impl Items {
 }
 
 const NO_TRAITS: &str = "kernels have no traits; write a method in a plain `impl` block";
-pub const NO_CFG: &str = "`#[cfg]` does not work inside a block; put it on the whole `bigint_kernel!`";

@@ -1,0 +1,209 @@
+//! What a `for` loop walks: a range, an array or a table, and the adapters after it.
+
+use limbfuse_core::error::ArithError;
+use proc_macro2::Span;
+use syn::spanned::Spanned;
+use syn::{Expr, RangeLimits};
+
+use super::expressions::start_of;
+use super::literals::unwrapped;
+use super::places::{Access, Target};
+use super::{Body, NO_HINT};
+use crate::ir::{BinaryOp, LocalId, Step, UnaryOp, Value};
+use crate::types::Type;
+
+/// Integers from `first` to `last` inclusive, so that no bound can overflow.
+pub struct Walk {
+    pub has_any: LocalId,
+    pub first: LocalId,
+    pub last: LocalId,
+    /// `None` for 1.
+    pub stride: Option<LocalId>,
+    pub descends: bool,
+    /// For `enumerate`, the integer that counts as 0.
+    pub origin: Option<LocalId>,
+    /// What the integers index.
+    pub elements: Option<Elements>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Taking {
+    Values,
+    Shared,
+    /// Through a reference that the loop is given, which may allow writes.
+    Reborrowed,
+    /// By a `&mut` or an `iter_mut` of the loop's own.
+    Mutable,
+}
+
+pub struct Elements {
+    whole: Target,
+    taking: Taking,
+    /// How many times `copied` or `cloned` follows.
+    copies: usize,
+}
+
+impl Body<'_, '_> {
+    fn arithmetic(&mut self, op: BinaryOp, a: LocalId, b: LocalId, span: Span) -> LocalId {
+        self.define(self.ty(a), Value::Binary(op, a, b), span)
+    }
+
+    /// `to - from` as a `usize`, which holds the distance between any two values of a signed type too.
+    pub fn distance(&mut self, from: LocalId, to: LocalId, span: Span) -> LocalId {
+        let (from, to) = (self.cast(from, Type::USIZE, span), self.cast(to, Type::USIZE, span));
+        self.arithmetic(BinaryOp::Sub, to, from, span)
+    }
+
+    /// A new local with what the loop gives for this index.
+    pub fn item(&mut self, Elements { whole, taking, copies }: &Elements, index: LocalId, span: Span) -> LocalId {
+        let ty: Type = self.target_type(whole).children()[0].clone();
+        let element = Target { place: whole.place.clone().then(Step::Index(index)), ty, ..whole.clone() };
+        let item: LocalId = match taking {
+            Taking::Values => self.carry(element, span),
+            _ => self.borrow(element, *taking != Taking::Shared, span),
+        };
+        if *taking == Taking::Mutable {
+            self.make_alias(item);
+        }
+        (0..*copies).fold(item, |item, _| self.carry(self.dereferenced(self.target_of(item), true), span))
+    }
+
+    /// `None` after an error.
+    pub fn walk(&mut self, written: &Expr) -> Option<Walk> {
+        let call = match unwrapped(written) {
+            Expr::Range(range) => return self.range_walk(range),
+            Expr::MethodCall(call) => call,
+            Expr::Reference(borrow) if borrow.mutability.is_some() => {
+                return self.element_walk(&borrow.expr, Taking::Mutable);
+            }
+            Expr::Reference(borrow) => return self.element_walk(&borrow.expr, Taking::Shared),
+            other => return self.element_walk(other, Taking::Values),
+        };
+        let (span, method) = (call.method.span(), call.method.to_string());
+        match (method.as_str(), call.args.len()) {
+            ("iter" | "iter_mut" | "into_iter" | "copied" | "cloned" | "rev" | "step_by" | "enumerate", _)
+                if call.turbofish.is_some() =>
+            {
+                self.error(&call.turbofish, format!("`{method}` takes no type arguments"));
+                None
+            }
+            ("iter", 0) => self.element_walk(&call.receiver, Taking::Shared),
+            ("iter_mut", 0) => self.element_walk(&call.receiver, Taking::Mutable),
+            ("into_iter", 0) => self.walk(&call.receiver),
+            ("copied" | "cloned", 0) => {
+                let mut walk: Walk = self.walk(&call.receiver)?;
+                walk.elements.iter_mut().for_each(|elements| elements.copies += 1);
+                Some(walk)
+            }
+            ("rev", 0) => self.walk(&call.receiver).map(|walk| Walk {
+                first: walk.last,
+                last: walk.first,
+                descends: !walk.descends,
+                ..walk
+            }),
+            ("step_by", 1) => {
+                let walk = self.walk(&call.receiver)?;
+                if walk.stride.is_some() {
+                    self.error(&call.method, "write one `step_by`, with the product of the steps");
+                }
+                Some(self.stepped(walk, &call.args[0], span))
+            }
+            ("enumerate", 0) => {
+                let walk = self.walk(&call.receiver)?;
+                if walk.descends || walk.stride.is_some() || walk.origin.is_some() {
+                    self.error(
+                        &call.method,
+                        "`enumerate` comes before `rev` and `step_by` here; to count rounds, keep a variable",
+                    );
+                }
+                Some(Walk { origin: Some(walk.first), ..walk })
+            }
+            ("zip" | "map" | "filter" | "skip" | "take" | "chain" | "chunks" | "windows", _) => {
+                self.error(&call.method, format!("kernels have no `{method}`; a `for` loop takes `rev`, `step_by` and `enumerate`, or loop over indices"));
+                None
+            }
+            _ => self.element_walk(written, Taking::Values),
+        }
+    }
+
+    fn stepped(&mut self, walk: Walk, step: &Expr, span: Span) -> Walk {
+        let (step, zero) = (self.typed(step, &Type::USIZE), self.number(Type::USIZE, 0, span));
+        let advances = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, zero, step), span);
+        self.guard(advances, ArithError::DivideByZero, "step_by", span);
+        let length = if walk.descends {
+            self.distance(walk.last, walk.first, span)
+        } else {
+            self.distance(walk.first, walk.last, span)
+        };
+        let (excess, ty) = (self.arithmetic(BinaryOp::Rem, length, step, span), self.ty(walk.first));
+        let excess = self.cast(excess, ty.clone(), span);
+        let last = self.arithmetic(if walk.descends { BinaryOp::Add } else { BinaryOp::Sub }, walk.last, excess, span);
+        Walk { last, stride: Some(self.cast(step, ty, span)), ..walk }
+    }
+
+    fn range_walk(&mut self, range: &syn::ExprRange) -> Option<Walk> {
+        let (Some(start), Some(end)) = (&range.start, &range.end) else {
+            self.error(range, "a range needs both ends here; for no end, write `loop`");
+            return None;
+        };
+        let first = self.value(start, NO_HINT);
+        let limit = self.typed(end, &self.ty(first));
+        if self.ty(limit).is_excused() || self.ty(first).is_excused() {
+            return None;
+        }
+        if !self.make_scalar(&self.ty(first)) {
+            self.error(
+                range,
+                format!("a range counts scalars, not `{}`; write a `while` loop", self.name(&self.ty(first))),
+            );
+            return None;
+        }
+        Some(self.span_of(first, limit, matches!(range.limits, RangeLimits::Closed(_)), range.limits.span()))
+    }
+
+    fn span_of(&mut self, first: LocalId, limit: LocalId, is_inclusive: bool, span: Span) -> Walk {
+        let (has_any, last) = if is_inclusive {
+            let is_empty = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, limit, first), span);
+            (self.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_empty), span), limit)
+        } else {
+            let one = self.number(self.ty(first), 1, span);
+            (
+                self.define(Type::BOOL, Value::Binary(BinaryOp::Less, first, limit), span),
+                self.arithmetic(BinaryOp::Sub, limit, one, span),
+            )
+        };
+        Walk { has_any, first, last, stride: None, descends: false, origin: None, elements: None }
+    }
+
+    fn element_walk(&mut self, written: &Expr, mut taking: Taking) -> Option<Walk> {
+        let (holder, span) = (self.target(written, NO_HINT), start_of(written));
+        let is_lent: bool = self.is_reference(&holder) || matches!(self.target_type(&holder), Type::Slice(_));
+        let mut whole: Target = self.innermost(holder);
+        if taking == Taking::Values && is_lent {
+            taking = if let Access::Shared = whole.access { Taking::Shared } else { Taking::Reborrowed };
+        }
+        let ty = self.target_type(&whole);
+        if !matches!(ty, Type::Array(..) | Type::Slice(_)) {
+            if !ty.is_excused() {
+                let advice = if ty.is_uint() { "; `.to_limbs()` gives an array" } else { "" };
+                self.error(
+                    written,
+                    format!("a `for` loop walks a range, an array or a table, not `{}`{advice}", self.name(&ty)),
+                );
+            }
+            return None;
+        }
+        if taking == Taking::Mutable {
+            whole = self.lent_mutably(whole, written);
+        }
+        let is_fixed: bool = whole.passage.is_none() && !matches!(whole.access, Access::Mutable);
+        if taking == Taking::Values && !is_fixed && !matches!(whole.access, Access::Shared) {
+            // A loop over an array by value does not see what its body writes to that array.
+            let copy: LocalId = self.read(&whole, span);
+            whole = self.target_of(copy);
+        }
+        let whole: Target = self.held(whole, false, span);
+        let (zero, len) = (self.number(Type::USIZE, 0, span), self.length(&whole, span));
+        Some(Walk { elements: Some(Elements { whole, taking, copies: 0 }), ..self.span_of(zero, len, false, span) })
+    }
+}
