@@ -83,9 +83,14 @@ template <class T, class... Ts> LIMBFUSE_INLINE T make(const Ts&... parts) {
   return whole;
 }
 
+// Works in place: an array that is returned takes its size a second time. `value` lies outside the array.
+template <class T, u64 COUNT> LIMBFUSE_INLINE void fill(Array<T, COUNT>& array, const typename Array<T, COUNT>::Element& value) {
+  array.each([&](int k) { array.at[k] = value; });
+}
+
 template <class A> LIMBFUSE_INLINE A repeat(const typename A::Element& value) {
   A array;
-  A::each([&](int k) { array.at[k] = value; });
+  fill(array, value);
   return array;
 }
 
