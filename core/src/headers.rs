@@ -11,6 +11,7 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "limbfuse/barrett.cuh",
     "limbfuse/bits.cuh",
     "limbfuse/chains.cuh",
+    "limbfuse/compact.cuh",
     "limbfuse/constant_rings.cuh",
     "limbfuse/divide.cuh",
     "limbfuse/errors.cuh",

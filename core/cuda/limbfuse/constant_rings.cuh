@@ -14,7 +14,6 @@ template <int N, u64 GAP> struct NearPowerRing {
   LIMBFUSE_INLINE Element square(const Element& a) const { return reduced(product<Factors::Square>(a, a)); }
   LIMBFUSE_INLINE Element divide_by_r(const Element& a) const { return reduced({a, {}}); }
 
- private:
   // Finds the q for which q * GAP is above:x.lo. The result is x.hi + q - above.
   LIMBFUSE_INLINE Element reduced(Double<N, 1> x) const {
     Element q;
@@ -44,16 +43,6 @@ template <int N> struct FoldingRing {
   }
   LIMBFUSE_INLINE Element square(const Element& a) const { return reduced(product<Factors::Square>(a, a)); }
 
- private:
-  // (m * m' + 1) / 2^32, in plain arithmetic that the compiler folds.
-  LIMBFUSE_INLINE Element inverse_of_word() const {
-    Element r;
-    u64 sum = u64(m.w[0]) * m_prime + 1;
-#pragma unroll
-    for (int k = 1; k <= N; k++) r.w[k - 1] = sum = (sum >> 32) + (k < N ? u64(m.w[k]) * m_prime : 0);
-    return r;
-  }
-
   LIMBFUSE_INLINE Element reduced(Double<N, 1> x) const {
     const Element step = inverse_of_word();
     Sums<N, true> sums;
@@ -72,6 +61,16 @@ template <int N> struct FoldingRing {
 #pragma unroll
     for (int k = 0; k < N; k++) x.lo.w[k] = sums.at[0][N + k];
     return reduce_once(x.lo + x.hi, 0, m);
+  }
+
+ private:
+  // (m * m' + 1) / 2^32, in plain arithmetic that the compiler folds.
+  LIMBFUSE_INLINE Element inverse_of_word() const {
+    Element r;
+    u64 sum = u64(m.w[0]) * m_prime + 1;
+#pragma unroll
+    for (int k = 1; k <= N; k++) r.w[k - 1] = sum = (sum >> 32) + (k < N ? u64(m.w[k]) * m_prime : 0);
+    return r;
   }
 };
 

@@ -1,6 +1,7 @@
 // Long division, with the reciprocals of Moller and Granlund, "Improved division by invariant
 // integers" (2011). Every loop has a fixed bound, so a zero divisor still ends.
 #pragma once
+#include "limbfuse/compact.cuh"
 #include "limbfuse/multiply.cuh"
 
 namespace limbfuse::detail {
@@ -41,7 +42,13 @@ template <int N, int T> struct Division {
   Num<N, T> quotient, remainder;
 };
 
-template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d);
+// A division has five shifts, which for many limbs a lane are most of its code. Where speed matters less, they share one copy.
+enum class Shifts { Inline, Shared };
+template <int N, int T> constexpr Shifts SHIFTS_FOR_SIZE = compact::SERVES<N, T> ? Shifts::Shared : Shifts::Inline;
+
+template <int C, int T> __device__ __noinline__ Num<C, T> shared_bits_from(Num<C, T> x, i32 bit) { return bits_from(x, bit); }
+
+template <Shifts SHIFTS = Shifts::Inline, int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d);
 
 // Estimates K words of a quotient, for an even K. An estimate is never short, and at most 1 too large.
 template <int K> struct DigitEstimator {
@@ -51,7 +58,7 @@ template <int K> struct DigitEstimator {
   template <int C, int T> LIMBFUSE_INLINE explicit DigitEstimator(const Num<C, T>& d) {
     Num<K + 1, 1> head = top_words<K + 1>(d);
     head.w[K] |= 0x80000000u;
-    reciprocal = divide_full<K + 1, 1>({flip(Num<K + 1, 1>{}), flip(head)}, head).quotient;
+    reciprocal = divide_full(Double<K + 1, 1>{flip(Num<K + 1, 1>{}), flip(head)}, head).quotient;
   }
 
   // The digit of top:rest. It has one guard word, in which the words and products left out are worth under K + 5.
@@ -91,13 +98,16 @@ __device__ constexpr int digit_words(int limbs, int lanes) {
 }
 
 // Needs x.hi < d.
-template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d) {
+template <Shifts SHIFTS, int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> x, Num<C, T> d) {
   constexpr int K = digit_words(C, T);
   const u32 shift = 32 * C - bit_length(d), high_bits = bit_length(x.hi);
   const i32 spare_bits = 64 * C - 1 - i32(shift + (high_bits ? 32 * C + high_bits : bit_length(x.lo)));
   // Quotient digits that are known to be zero take no step.
   const u32 skipped = spare_bits < 0 ? 0 : spare_bits / 32 < C ? spare_bits / 32 / K * K : C;
-  if (shift + skipped) x = x << (shift + 32 * skipped), d = d << shift;
+  if (const i32 up = shift + 32 * skipped; shift + skipped) {
+    if constexpr (SHIFTS == Shifts::Inline) x = x << up, d = d << shift;
+    else x = {shared_bits_from(x.lo, -up), shared_bits_from(x.hi, -up) | shared_bits_from(x.lo, 32 * C - up)}, d = shared_bits_from(d, -i32(shift));
+  }
   const DigitEstimator<K> estimator(d);
   const Num<C, T> minus_d = -d;
   // The dividend leaves x.lo at the top while the quotient enters at the bottom.
@@ -109,24 +119,32 @@ template <int C, int T> LIMBFUSE_INLINE Division<C, T> divide_full(Double<C, T> 
     if (add_product(x.hi, minus_d, digit) != digit.w[0] - top.w[0]) digit = digit - small<K, 1>(1), subtract_from(x.hi, minus_d);
     push_words(x.lo, digit);
   }
-  if (shift) x.hi = x.hi >> shift;
+  if (shift) {
+    if constexpr (SHIFTS == Shifts::Inline) x.hi = x.hi >> shift;
+    else x.hi = shared_bits_from(x.hi, shift);
+  }
   return {x.lo, x.hi};
 }
 
 // Needs x.hi < d.
-template <int N, int T> LIMBFUSE_INLINE Division<N, T> divide(const Double<N, T>& x, const Num<N, T>& d) {
-  const auto result = divide_full(full(x), full(d));
+template <Shifts SHIFTS = Shifts::Inline, int N, int T> LIMBFUSE_INLINE Division<N, T> divide(const Double<N, T>& x, const Num<N, T>& d) {
+  const auto result = divide_full<SHIFTS>(full(x), full(d));
   return {trim<N>(result.quotient), trim<N>(result.remainder)};
 }
 
 // Any x. The loop keeps one copy of the division in the code.
-template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(Double<N, T> x, const Num<N, T>& d) {
+template <Shifts SHIFTS = Shifts::Inline, int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(Double<N, T> x, const Num<N, T>& d) {
 #pragma unroll 1
   for (u32 passes = x.hi < d ? 1 : 2; passes > 0; passes--) {
     const bool last = passes == 1;
-    x.hi = divide(Double<N, T>{choose(last, x.lo, x.hi), choose(last, x.hi, {})}, d).remainder;
+    x.hi = divide<SHIFTS>(Double<N, T>{choose(last, x.lo, x.hi), choose(last, x.hi, {})}, d).remainder;
   }
   return x.hi;
+}
+
+// One copy for a kernel's set-ups and rare paths.
+template <int N, int T> __device__ __noinline__ Num<N, T> shared_remainder(Double<N, T> x, Num<N, T> d) {
+  return remainder<SHIFTS_FOR_SIZE<N, T>>(x, d);
 }
 
 // x /= d. Returns the remainder.
@@ -157,7 +175,7 @@ template <int N, int T> LIMBFUSE_INLINE Num<N, T> square_root(const Num<N, T>& x
   Num<N, T> root = small<N, T>(1) << (bits + 1) / 2;
 #pragma unroll 1
   while (true) {
-    const Num<N, T> next = (root + divide(Double<N, T>{x, {}}, root).quotient) >> 1;
+    const Num<N, T> next = (root + divide<SHIFTS_FOR_SIZE<N, T>>(Double<N, T>{x, {}}, root).quotient) >> 1;
     if (!(next < root)) return root;
     root = next;
   }

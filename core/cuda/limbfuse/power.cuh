@@ -23,6 +23,21 @@ template <int N, int T> struct Exponent {
 // The width that needs the fewest products for a random exponent. Short ones are mostly sparse.
 __device__ constexpr u32 window_for(u32 bits) { return bits <= 32 ? 1 : bits <= 96 ? 3 : bits <= 448 ? 4 : 5; }
 
+// x^(2^squares), then times `factor` if it `multiplies`, through one copy of the ring's reduction.
+// A factor that `is_one` needs no product.
+template <class Ring, int N>
+LIMBFUSE_INLINE Num<N, 1> compact_steps(const Ring& ring, Num<N, 1> x, u32 squares, bool multiplies, const Num<N, 1>& factor, bool is_one) {
+#pragma unroll 1
+  for (u32 step = 0; step < squares + multiplies; step++) {
+    Double<N, 1> whole;
+    if (step < squares) whole = product<Factors::Square>(x, x);
+    else if (is_one) whole = {x, {}};
+    else whole = compact::wide(x, Num<N, 1>(factor));
+    x = ring.reduced(whole);
+  }
+  return x;
+}
+
 // Instances that share a warp take the same steps, whatever their digits.
 template <bool LEAVE, class Ring, int N, int T, int E, int ET>
 LIMBFUSE_INLINE Num<N, T> fixed_window_power(const Ring& ring, Num<N, T> x, const Exponent<E, ET>& e) {
@@ -34,18 +49,23 @@ LIMBFUSE_INLINE Num<N, T> fixed_window_power(const Ring& ring, Num<N, T> x, cons
 #pragma unroll 1
   while (!done) {
     u32 entry = 1;
+    [[maybe_unused]] u32 squares = 0;
     if (filled == last_entry) {
       if (at == 0) {
         if (!LEAVE) break;
         entry = 0, done = true;
       } else {
+        if constexpr (compact::SERVES<N, T>) squares = window;
+        else {
 #pragma unroll 1
-        for (u32 bit = 0; bit < window; bit++) x = ring.square(x);
+          for (u32 bit = 0; bit < window; bit++) x = ring.square(x);
+        }
         at -= window;
         entry = e.digit(at, window);
       }
     }
-    if (entry || done) x = ring.multiply(x, table[entry]);
+    if constexpr (compact::SERVES<N, T>) x = compact_steps(ring, x, squares, entry || done, table[entry], done);
+    else if (entry || done) x = ring.multiply(x, table[entry]);
     if (filled < last_entry) {
       table[++filled] = x;
       if (filled == last_entry) x = table[e.digit(at, window)];
@@ -92,10 +112,6 @@ LIMBFUSE_INLINE Num<N, T> windowed_power(const Ring& ring, const Num<N, T>& x, c
   else return fixed_window_power<LEAVE>(ring, x, e);
 }
 
-template <int N, int T> __device__ __noinline__ Num<N, T> shared_remainder(Double<N, T> x, Num<N, T> m) {
-  return remainder(x, m);
-}
-
 // base^e mod m, for an odd m and any base.
 template <int N, int T, int E, int ET>
 LIMBFUSE_INLINE Num<N, T> odd_power(const Num<N, T>& base, const Exponent<E, ET>& e, const Num<N, T>& m, u32 m_prime) {
@@ -116,7 +132,10 @@ __device__ __noinline__ Num<C, T> even_power(Num<C, T> base, Exponent<E, ET> e, 
 #pragma unroll 1
   for (u32 step = 2 * e.bits; step-- > 0;) {
     const bool squares = step % 2;
-    if (squares || e.digit(step / 2, 1)) x = shared_remainder(integer_engine::wide<Factors::Two>(x, choose(squares, x, base)), m);
+    if (!squares && !e.digit(step / 2, 1)) continue;
+    const Num<C, T> factor = choose(squares, x, base);
+    if constexpr (compact::SERVES<C, T>) x = shared_remainder(compact::schoolbook(x, factor), m);
+    else x = shared_remainder(integer_engine::wide<Factors::Two>(x, factor), m);
   }
   return x;
 }

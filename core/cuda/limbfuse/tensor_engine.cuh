@@ -99,9 +99,23 @@ template <int P, int COUNT = P, class Left> LIMBFUSE_INLINE Tiles<P> low_product
   return resolved(word_sums<P, 0, COUNT>(columns), addend).words;
 }
 
-// The same with a in `inverse`. For many tiles it is slow to compile, so its two users share one copy.
-template <int P, int COUNT = P> LIMBFUSE_INLINE Tiles<P> stored_low_product(const Tiles<P>& b, u32 addend = 0) {
-  return inline_if<(COUNT <= 8)>([=] { return low_product<P, COUNT>(scratch<P>().inverse, b, addend); });
+// The same in the first `tiles` tiles, as a loop. It loads about twice the words, and has 4P products in its code, not 2P^2.
+template <int P, class Left> LIMBFUSE_INLINE Tiles<P> looped_low_product(const Left& a, Tiles<P> b, u32 addend, int tiles) {
+  Columns columns[P] = {};
+  scratch<P>().right.store(b, Striped{});
+  Warp::sync();
+#pragma unroll 1
+  for (int first = 0; first < tiles; first++) {
+    const Window x[4] = {a.window(4 * first), a.window(4 * first + 1), a.window(4 * first + 2), a.window(4 * first + 3)};
+#pragma unroll
+    for (int tile = 0; tile < P; tile++) {
+      if (tile < first || tile >= tiles) continue;
+#pragma unroll
+      for (int step = 0; step < 4; step++) ptx::mma_bytes(columns[tile].at, x[step].at, scratch<P>().right.window(4 * (tile - first) - step).at);
+    }
+  }
+  Warp::sync();
+  return resolved(word_sums<P, 0>(columns), addend).words;
 }
 
 template <int P> LIMBFUSE_INLINE Tiles<P> blocked(const Tiles<P>& x) { return scratch<P>().right.template reordered<Striped, Blocked>(x); }
@@ -120,12 +134,14 @@ template <int P, int WORDS> LIMBFUSE_INLINE Double<32 * P, 32> wide(const Tiles<
 }
 
 // One step of Newton's iteration x = x * (2 + m * x), which doubles the right bits of -1/m.
-template <int P, int COUNT> LIMBFUSE_INLINE void refine_inverse(Tiles<P>& x, Tiles<P> m) {
+// Only the first tile is kept unless SPANS_TILES, and else the first `tiles`.
+template <int P, bool SPANS_TILES> LIMBFUSE_INLINE void refine_inverse(Tiles<P>& x, Tiles<P> m, int tiles = 1) {
   const Tiles<P> old_x = x;
 #pragma unroll 1
   for (int half = 0; half < 2; half++) {
     scratch<P>().inverse.store(choose(half, old_x, m), Striped{});
-    x = stored_low_product<P, COUNT>(x, half ? 0 : 2);
+    if constexpr (SPANS_TILES && P > MOST_TILES_INLINE) x = looped_low_product<P>(scratch<P>().inverse, x, half ? 0 : 2, tiles);
+    else x = low_product<P, SPANS_TILES ? P : 1>(scratch<P>().inverse, x, half ? 0 : 2);
   }
 }
 
@@ -140,9 +156,9 @@ template <int P> __device__ __noinline__ void store_modulus(Tiles<P> m, u32 m_pr
   m = striped<P>(m);
   Tiles<P> inverse = small<32 * P, 32>(m_prime);
 #pragma unroll 1
-  for (int words = 1; words < 32; words *= 2) refine_inverse<P, 1>(inverse, m);
+  for (int words = 1; words < 32; words *= 2) refine_inverse<P, false>(inverse, m);
 #pragma unroll 1
-  for (int tiles = 1; tiles < P; tiles *= 2) refine_inverse<P, P>(inverse, m);
+  for (int tiles = 1; tiles < P; tiles *= 2) refine_inverse<P, true>(inverse, m, 2 * tiles < P ? 2 * tiles : P);
   own.inverse.store(inverse, Striped{});
   Warp::sync();
 }
@@ -180,7 +196,7 @@ LIMBFUSE_INLINE Tiles<P> montgomery(const Tiles<P>& a, const Tiles<P>& b, const 
   const u32 top_of_low = __funnelshift_l(low.words.w[P - 1], low.carry_out, 8);
   Tiles<P> q;
   if constexpr (P <= MOST_TILES_INLINE) q = low_product<P>(inverse, low.words);
-  else q = stored_low_product<P>(low.words);
+  else q = inline_if<(P <= 8)>([words = low.words] { return low_product<P>(scratch<P>().inverse, words); });
   own.quotient.store(q, Striped{});
   add_tiles<P, P, WORDS, 32 * P>(columns + P, modulus, own.quotient);
 
