@@ -1,5 +1,6 @@
 // What generated kernels need beside the arithmetic: Rust's scalars, and the report of a failure.
 #pragma once
+#define LIMBFUSE_GENERATED
 #include "limbfuse/field.cuh"
 #include "limbfuse/results.cuh"
 

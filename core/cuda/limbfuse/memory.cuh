@@ -30,9 +30,19 @@ LIMBFUSE_INLINE auto element(Stored<Array<T, COUNT>, LANES, ALIGN> array, u64 in
 template <class T, int LANES, u64 ALIGN> LIMBFUSE_INLINE u64 length(Table<T, LANES, ALIGN> table) { return table.count; }
 template <class T, u64 COUNT, int LANES, u64 ALIGN> LIMBFUSE_INLINE u64 length(Stored<Array<T, COUNT>, LANES, ALIGN>) { return COUNT; }
 
+template <class T, int LANES, u64 ALIGN, u64 OFFSET> LIMBFUSE_INLINE auto stored_after(char* address) {
+  return Stored<T, LANES, aligned_after(ALIGN, OFFSET)>{address + OFFSET};
+}
+
 template <int I, class T, int LANES, u64 ALIGN> LIMBFUSE_INLINE auto part(Stored<T, LANES, ALIGN> tuple) {
-  constexpr u64 OFFSET = T::template OFFSET<I>;
-  return Stored<decltype(part_type<I>((T*)nullptr)), LANES, aligned_after(ALIGN, OFFSET)>{tuple.address + OFFSET};
+  return stored_after<decltype(part_type<I>((T*)nullptr)), LANES, ALIGN, T::template OFFSET<I>>(tuple.address);
+}
+
+// As for two tuples in registers.
+template <bool IN_MEMORY, int... I, class... Ts, class F, class T, int LANES, u64 ALIGN, class B>
+LIMBFUSE_INLINE void visit_parts(const Parts<Indices<I...>, Ts...>*, F& visit, Stored<T, LANES, ALIGN>& a, B& b) {
+  constexpr auto PLACED = PLACEMENT<Ts...>;
+  (void)InOrder{(detail::visit_part<IN_MEMORY, Ts>(visit, stored_after<Ts, LANES, ALIGN, PLACED.offsets[I]>(a.address), b.*&Part<I, Ts>::value), 0)..., 0};
 }
 
 template <int WORDS> struct alignas(4 * WORDS) Vector {

@@ -2,6 +2,9 @@
 #pragma once
 
 #define LIMBFUSE_INLINE __device__ __forceinline__
+// A forced body is pasted raw, and optimised again at each use. This one is optimised once and then pasted, which
+// halves what a use costs the optimiser. It may stay a call, so no carry may pass into or out of it.
+#define LIMBFUSE_OPTIMISED_INLINE __device__ inline
 
 namespace limbfuse {
 

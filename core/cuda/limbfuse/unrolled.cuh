@@ -6,9 +6,19 @@
 namespace limbfuse::detail {
 
 template <int... I> struct Indices {};
-template <int COUNT, int... I> struct CountTo : CountTo<COUNT - 1, COUNT - 1, I...> {};
-template <int... I> struct CountTo<0, I...> {
-  using Type = Indices<I...>;
+
+template <class Half, bool ODD> struct Doubled;
+template <int... I> struct Doubled<Indices<I...>, false> {
+  using Type = Indices<I..., int(sizeof...(I)) + I...>;
+};
+template <int... I> struct Doubled<Indices<I...>, true> {
+  using Type = Indices<I..., int(sizeof...(I)) + I..., 2 * sizeof...(I)>;
+};
+
+// 0 to COUNT - 1. Doubling keeps the templates' depth, which compilers limit, logarithmic.
+template <int COUNT> struct CountTo : Doubled<typename CountTo<COUNT / 2>::Type, COUNT % 2> {};
+template <> struct CountTo<0> {
+  using Type = Indices<>;
 };
 
 template <int... K, class F> LIMBFUSE_INLINE void visit_indices(Indices<K...>, F& visit) { (visit(K), ...); }
