@@ -1,0 +1,36 @@
+//! Writes the programs, and has rustc build their plain side.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::fs;
+use std::ops::Range;
+use std::path::Path;
+use std::process::Command;
+
+/// Writes `tests.rs` and the program `oracle`, which prints the answers of the seed that it is given.
+pub fn write(folder: &Path, seeds: Range<u64>) -> Result<(), Box<dyn Error>> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir(folder)?;
+    let (mut tests, mut oracle) = (String::new(), String::new());
+    for seed in seeds {
+        let sources = super::sources(seed);
+        let [plain, kernel] = ["plain", "kernel"].map(|side| folder.join(format!("seed_{seed}_{side}.rs")));
+        fs::write(&plain, sources.plain)?;
+        fs::write(&kernel, sources.kernel)?;
+        writeln!(oracle, "    seed_{seed} {plain:?}")?;
+        writeln!(tests, "program!(seed_{seed}, {seed}, {kernel:?});")?;
+    }
+    fs::write(folder.join("tests.rs"), tests)?;
+    fs::write(folder.join("seeds.rs"), format!("programs! {{\n{oracle}}}\n"))?;
+
+    // A build of its own, since scalars wrap only with overflow checks off, and the kernels must not need that.
+    println!("cargo::rerun-if-changed=oracle");
+    let built = Command::new(std::env::var("RUSTC")?)
+        .args(["oracle/main.rs", "--edition=2024", "--cfg=test", "--cap-lints=allow", "-Coverflow-checks=off", "-o"])
+        .arg(folder.join("oracle"))
+        .env("SEEDS", folder.join("seeds.rs"))
+        .status()?;
+    if built.success() { Ok(()) } else { Err("the generator wrote a program that is not valid Rust".into()) }
+}
