@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use cudarc::driver::CudaSlice;
 
 use crate::cuda::{DeviceMemory, Queue};
-use crate::host_memory::{decode_fresh, filled_vec, reserved_vec};
+use crate::host_memory::{decode_fresh, reserved_vec, zeroed_bytes};
 use crate::types::encode_all;
 use crate::{Device, Element, Error, Refused};
 
@@ -29,7 +29,7 @@ impl Storage {
         let bytes = isize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })? as usize;
         let memory = match &device.queue {
             Some(queue) => Memory::Cuda(DeviceMemory::allocate(queue, bytes)?, queue.clone()),
-            None => Memory::Host(filled_vec(0, bytes)?),
+            None => Memory::Host(zeroed_bytes(bytes)?),
         };
         Ok(Storage { memory, len })
     }

@@ -1,4 +1,4 @@
-//! Large vectors for results, where page faults cost more than the copy from the GPU.
+//! Large vectors and large elements. Page faults cost more than the copy from the GPU, and a lack of memory is an error.
 
 use std::mem::MaybeUninit;
 
@@ -8,6 +8,12 @@ use crate::types::decode_all;
 use crate::{Element, Error};
 
 const BLOCK_BYTES: usize = 8 << 10;
+const PIECE_BYTES: usize = 1 << 20;
+/// `STACK_COPIES` of these fit on any thread's stack.
+const SMALL_ELEMENT_BYTES: usize = 4 << 10;
+/// Unoptimised code copies a value a few times at each level of its type. Untouched stack costs only addresses.
+const STACK_COPIES: usize = 64;
+const LEAST_STACK_BYTES: usize = 16 << 20;
 
 /// Room for `len` values, or an error where `Vec::with_capacity` would abort.
 pub(crate) fn reserved_vec<T>(len: usize) -> Result<Vec<T>, Error> {
@@ -18,23 +24,67 @@ pub(crate) fn reserved_vec<T>(len: usize) -> Result<Vec<T>, Error> {
     Ok(values)
 }
 
-/// `len` copies. All cores take the page faults.
-pub(crate) fn filled_vec<T: Copy + Send + Sync>(value: T, len: usize) -> Result<Vec<T>, Error> {
-    let mut values = reserved_vec(len)?;
-    values.par_extend(rayon::iter::repeat_n(value, len).with_min_len((1 << 20) / size_of::<T>().max(1) + 1));
+/// Its pages are not touched until they are used.
+pub(crate) fn zeroed_bytes(len: usize) -> Result<Vec<u8>, Error> {
+    #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
+    let mut bytes: Vec<u8> = bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory { bytes: len as u128 })?;
+    #[cfg(target_os = "linux")]
+    ask_for_huge_pages(&mut bytes);
+    Ok(bytes)
+}
+
+/// `len` blank values. All cores take the page faults.
+pub(crate) fn blank_vec<T: Element>(len: usize) -> Result<Vec<T>, Error> {
+    let mut values: Vec<T> = reserved_vec(len)?;
+    let pieces = values.spare_capacity_mut()[..len].par_chunks_mut(PIECE_BYTES / size_of::<T>().max(1) + 1);
+    pieces.try_for_each(|piece| with_stack_for::<T, _>(|| fill_blank(piece)).map(drop))?;
+    // SAFETY: without an error, every place has been given a value.
+    unsafe { values.set_len(len) };
     Ok(values)
+}
+
+fn fill_blank<T: Element>(places: &mut [MaybeUninit<T>]) -> &mut [T] {
+    places.fill(MaybeUninit::new(T::blank()));
+    // SAFETY: every place now holds a value, and `MaybeUninit<T>` has the layout of `T`.
+    unsafe { std::slice::from_raw_parts_mut(places.as_mut_ptr().cast(), places.len()) }
 }
 
 /// Gives every place a value. It works in blocks, so that the second pass over each finds it in the cache.
 pub(crate) fn decode_fresh<T: Element>(places: &mut [MaybeUninit<T>], bytes: &[u8]) -> Result<(), Error> {
-    let block_len = (BLOCK_BYTES / size_of::<T>().max(1)).max(1);
-    for (number, block) in places.chunks_mut(block_len).enumerate() {
-        block.fill(MaybeUninit::new(T::blank()));
-        // SAFETY: every place of the block now holds a value, and `MaybeUninit<T>` has the layout of `T`.
-        let values: &mut [T] = unsafe { std::slice::from_raw_parts_mut(block.as_mut_ptr().cast(), block.len()) };
-        decode_all(values, &bytes[number * block_len * T::LAYOUT.0..][..block.len() * T::LAYOUT.0])?;
+    let block_len: usize = (BLOCK_BYTES / size_of::<T>().max(1)).max(1);
+    with_stack_for::<T, _>(|| {
+        places.chunks_mut(block_len).enumerate().try_for_each(|(number, block)| {
+            let own: &[u8] = &bytes[number * block_len * T::LAYOUT.0..][..block.len() * T::LAYOUT.0];
+            decode_all(fill_blank(block), own)
+        })
+    })?
+}
+
+/// Overwrites every value.
+pub(crate) fn decode_over<T: Element>(values: &mut [T], bytes: &[u8]) -> Result<(), Error> {
+    with_stack_for::<T, _>(|| decode_all(values, bytes))?
+}
+
+/// All the values that `bytes` holds.
+pub(crate) fn decoded_vec<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {
+    let len: usize = bytes.len() / T::LAYOUT.0;
+    let mut values: Vec<T> = reserved_vec(len)?;
+    decode_fresh(&mut values.spare_capacity_mut()[..len], bytes)?;
+    // SAFETY: without an error, `decode_fresh` has given every place a value.
+    unsafe { values.set_len(len) };
+    Ok(values)
+}
+
+/// Runs `work`, which handles a `T` by value, on a stack that has room for that. An element may have 16 MiB.
+fn with_stack_for<T, R: Send>(work: impl FnOnce() -> R + Send) -> Result<R, Error> {
+    if size_of::<T>() <= SMALL_ELEMENT_BYTES {
+        return Ok(work());
     }
-    Ok(())
+    let bytes: usize = size_of::<T>().saturating_mul(STACK_COPIES).max(LEAST_STACK_BYTES);
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work) {
+        Ok(thread) => Ok(thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))),
+        Err(_) => Err(Error::OutOfMemory { bytes: bytes as u128 }),
+    })
 }
 
 /// A refusal costs only time.

@@ -1,22 +1,19 @@
 //! Runs a kernel's instances on the CPU's cores.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
+use std::mem::MaybeUninit;
 
 use rayon::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuildError, ThreadPoolBuilder};
 
+use super::workers::with_workers;
 use super::{Fault, Outcome};
 use crate::Error;
-use crate::types::{Element, decode_all, encode_all};
+use crate::host_memory::{decoded_vec, reserved_vec};
+use crate::types::{Element, encode_all};
 
-/// Instances whose results are held at once.
-const ROUND: usize = 1 << 14;
-/// An unoptimised kernel keeps every temporary on the stack, and one may be 64 KB.
-const STACK_BYTES: usize = 256 << 20;
-
-static WORKERS: LazyLock<Result<ThreadPool, ThreadPoolBuildError>> =
-    LazyLock::new(|| ThreadPoolBuilder::new().stack_size(STACK_BYTES).build());
+/// Bounds on the results that are held at once. A round still has one for each worker.
+const ROUND_INSTANCES: usize = 1 << 14;
+const ROUND_BYTES: usize = 32 << 20;
 
 pub(crate) enum Bytes<'a> {
     Read(Cow<'a, [u8]>),
@@ -28,7 +25,11 @@ pub struct Batch<'a> {
     arguments: Vec<Bytes<'a>>,
     first: usize,
     count: usize,
+    /// One element of each argument that has been read, since an instance may take them all by value.
+    element_bytes: usize,
     failure: Option<(usize, Fault)>,
+    /// Why the instances could not run.
+    error: Option<Error>,
 }
 
 /// Returns the lowest failing instance.
@@ -38,21 +39,19 @@ pub(crate) fn run(
     first: usize,
     count: usize,
 ) -> Result<Option<(usize, Fault)>, Error> {
-    let workers = WORKERS.as_ref().map_err(|error| Error::Unsupported(format!("no CPU threads: {error}")))?;
-    let mut batch = Batch { arguments, first, count, failure: None };
-    workers.install(|| kernel(&mut batch))?;
-    Ok(batch.failure)
+    let mut batch: Batch<'_> = Batch { arguments, first, count, element_bytes: 0, failure: None, error: None };
+    with_workers(0, || kernel(&mut batch))?;
+    batch.error.map_or(Ok(batch.failure), Err)
 }
 
 impl Batch<'_> {
     /// All of an argument.
-    pub fn values<T: Element>(&self, argument: usize) -> Result<Vec<T>, Error> {
-        let bytes: &[u8] = match &self.arguments[argument] {
+    pub fn values<T: Element>(&mut self, argument: usize) -> Result<Vec<T>, Error> {
+        self.element_bytes += size_of::<T>();
+        decoded_vec(match &self.arguments[argument] {
             Bytes::Read(bytes) => bytes,
             Bytes::Write(bytes) => bytes,
-        };
-        let mut values = vec![T::blank(); bytes.len() / T::LAYOUT.0];
-        decode_all(&mut values, bytes).map(|()| values)
+        })
     }
 
     /// Overwrites elements of a mutable argument, from `position` on.
@@ -66,30 +65,49 @@ impl Batch<'_> {
     pub fn in_parallel<R: Send>(
         &mut self,
         instance: impl Fn(usize, usize) -> Outcome<R> + Sync,
-        keep: impl Fn(&mut Self, usize, R),
+        keep: impl Fn(&mut Self, usize, R) + Sync,
     ) {
-        for start in (0..self.count).step_by(ROUND) {
-            let (positions, first) = (start..self.count.min(start + ROUND), self.first);
-            let outcomes: Vec<_> = positions.clone().into_par_iter().map(|at| instance(at, first + at)).collect();
-            for (position, outcome) in positions.zip(outcomes) {
-                self.settle(position, outcome, &keep);
+        let rounds = with_workers(self.element_bytes + size_of::<R>(), || {
+            let affordable: usize = (ROUND_BYTES / size_of::<Outcome<R>>()).min(ROUND_INSTANCES);
+            let round: usize = affordable.max(rayon::current_num_threads()).min(self.count);
+            let mut room: Vec<Outcome<R>> = reserved_vec(round)?;
+            for start in (0..self.count).step_by(round) {
+                let (slots, first) = (&mut room.spare_capacity_mut()[..round.min(self.count - start)], self.first);
+                let fill = |(at, slot)| evaluate(slot, || instance(start + at, first + start + at));
+                slots.par_iter_mut().enumerate().for_each(fill);
+                for (at, slot) in slots.iter().enumerate() {
+                    // SAFETY: `fill` has written every slot of this round, and each is read once.
+                    self.settle(start + at, || unsafe { slot.assume_init_read() }, &keep);
+                }
             }
-        }
+            Ok(())
+        });
+        self.error = rounds.err();
     }
 
     /// The same on one core, for a kernel that scatters.
     pub fn in_order<R>(
         &mut self,
-        mut instance: impl FnMut(usize, usize) -> Outcome<R>,
-        keep: impl Fn(&mut Self, usize, R),
+        mut instance: impl FnMut(usize, usize) -> Outcome<R> + Send,
+        keep: impl Fn(&mut Self, usize, R) + Sync,
     ) {
-        for position in 0..self.count {
-            self.settle(position, instance(position, self.first + position), &keep);
-        }
+        let first: usize = self.first;
+        let all = with_workers(self.element_bytes + size_of::<R>(), || {
+            (0..self.count).for_each(|position| self.settle(position, || instance(position, first + position), &keep));
+            Ok(())
+        });
+        self.error = all.err();
     }
 
-    fn settle<R>(&mut self, position: usize, outcome: Outcome<R>, keep: &impl Fn(&mut Self, usize, R)) {
-        match outcome {
+    /// Never inlined, like `evaluate`, so that no frame but its own holds a large result.
+    #[inline(never)]
+    fn settle<R>(
+        &mut self,
+        position: usize,
+        outcome: impl FnOnce() -> Outcome<R>,
+        keep: &impl Fn(&mut Self, usize, R),
+    ) {
+        match outcome() {
             Ok(result) => keep(self, position, result),
             // A trap outranks any report, as it does on a GPU.
             Err(fault) if self.failure.is_none_or(|(_, earlier)| fault.traps && !earlier.traps) => {
@@ -98,4 +116,10 @@ impl Batch<'_> {
             Err(_) => {}
         }
     }
+}
+
+/// Never inlined, so that the frames of rayon's recursion hold none of an instance's values.
+#[inline(never)]
+fn evaluate<T>(slot: &mut MaybeUninit<T>, instance: impl FnOnce() -> T) {
+    slot.write(instance());
 }

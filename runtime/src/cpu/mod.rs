@@ -3,6 +3,7 @@
 mod batch;
 pub mod ops;
 pub mod steps;
+mod workers;
 
 pub use batch::Batch;
 pub(crate) use batch::{Bytes, run};

@@ -1,8 +1,7 @@
 //! A kernel's arguments, with their types erased.
 
 use crate::buffer::Storage;
-use crate::host_memory::filled_vec;
-use crate::types::decode_all;
+use crate::host_memory::{blank_vec, decode_over};
 use crate::{Buffer, Device, Element, Error};
 
 /// How the instances use an argument.
@@ -53,7 +52,7 @@ impl<T: Element> HostSlice for &mut [T] {
         Storage::holding(device, self)
     }
     fn write_back(&mut self, storage: &Storage) -> Result<(), Error> {
-        storage.read_into::<T, _>(self, decode_all)
+        storage.read_into::<T, _>(self, decode_over)
     }
     fn pieces(&mut self, len: usize) -> Box<dyn Iterator<Item = Box<dyn HostSlice + '_>> + Send + '_> {
         Box::new(self.chunks_mut(len).map(|piece| Box::new(piece) as Box<dyn HostSlice>))
@@ -94,7 +93,7 @@ impl<'a> Argument<'a> {
 
 /// Room on the host for a streamed run's results.
 pub fn host_output<T: Element>(len: usize) -> Result<Vec<T>, Error> {
-    filled_vec(T::blank(), len)
+    blank_vec(len)
 }
 
 mod sealed {

@@ -9,6 +9,8 @@ use crate::{Device, Error};
 
 /// Each has its own stream: one can upload, one compute and one download at the same time.
 const WORKERS_PER_GPU: usize = 3;
+/// The callback for progress runs there too.
+const WORKER_STACK_BYTES: usize = 8 << 20;
 const DEFAULT_CHUNK_BYTES: usize = 32 << 20;
 
 /// Choices for `run_streamed`.
@@ -151,7 +153,10 @@ impl Kernel {
         };
         std::thread::scope(|scope| {
             for (kernel, number) in &workers {
-                scope.spawn(|| serve(kernel, &tables[*number]));
+                let worker = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES);
+                if worker.spawn_scoped(scope, || serve(kernel, &tables[*number])).is_err() {
+                    return lock().record(Error::OutOfMemory { bytes: WORKER_STACK_BYTES as u128 });
+                }
             }
         });
         lock().error.take().map_or(Ok(()), Err)

@@ -38,6 +38,7 @@ pub(crate) fn encode_all<T: Element>(values: &[T], bytes: &mut [u8]) {
     }
 }
 
+/// Unless `T` is plain, each value passes through the stack.
 pub(crate) fn decode_all<T: Element>(values: &mut [T], bytes: &[u8]) -> Result<(), Error> {
     if let Some(plain) = T::plain_bytes_mut(values) {
         plain.copy_from_slice(bytes);
@@ -190,7 +191,13 @@ impl<T: Element> Element for Result<T, ArithError> {
         Ok(T::blank())
     }
     fn encode(&self, bytes: &mut [u8]) {
-        (self.err().map_or((0, 0), ArithError::encode), self.unwrap_or(T::blank())).encode(bytes);
+        // By reference, since the value may be too large for this thread's stack.
+        let mut cursor: Cursor = Cursor::default();
+        cursor.encode(&self.as_ref().err().map_or((0, 0), |error| error.encode()), bytes);
+        match self {
+            Ok(value) => cursor.encode(value, bytes),
+            Err(_) => bytes[cursor.advance::<T>()].fill(0),
+        }
     }
     fn decode(bytes: &[u8]) -> Option<Self> {
         let ((code, payload), value) = <((u32, u32), T)>::decode(bytes)?;

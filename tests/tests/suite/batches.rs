@@ -1,6 +1,6 @@
 //! Batches of awkward sizes, and neighbours that take different paths.
 
-use limbfuse::{ArithError, BigUint, Error, LoadOptions, Uint, Unsigned, bigint_kernel};
+use limbfuse::{ArithError, BigUint, Device, Element, Error, LoadOptions, Streaming, Uint, Unsigned, bigint_kernel};
 use limbfuse_tests::inputs::{ones, uint, values};
 use limbfuse_tests::{devices, gpu, is_simulated};
 
@@ -129,4 +129,75 @@ fn addresses_reach_the_end_of_a_large_buffer() {
     fill::load(&device).unwrap().run(&mut table).unwrap();
     let picked = pick::load(&device).unwrap().run(&[1, rows - 1], &table).unwrap();
     assert_eq!(picked.to_vec().unwrap(), [U288::ONE, (rows as u32 - 1).into()]);
+}
+
+/// Elements of nearly 16 MiB, where a test's thread has a stack of 2 MiB.
+mod largest_elements {
+    use super::*;
+
+    const LAST: usize = 65_000;
+
+    bigint_kernel! {
+        type Row = [Uint<2048>; 65_001];
+        struct Plain { count: u32, row: Row }
+        struct Flagged { flag: bool, row: Row }
+        struct Paired { pair: (u8, [Flagged; 1]) }
+        struct Nested { count: u32, paired: Paired }
+
+        #[kernel]
+        fn read_plain(each: Plain, shared: &Plain, table: &[Plain]) -> u32 {
+            each.row[65_000].to_u32() + shared.count + table[1].count
+        }
+
+        #[kernel]
+        fn read_nested(each: Nested, shared: &Nested, table: &[Nested]) -> u32 {
+            each.paired.pair.1[0].row[65_000].to_u32() + shared.count + table[1].count
+        }
+
+        #[kernel]
+        unsafe fn write_plain(cells: &mut [Plain]) {
+            cells[instance()].row[65_000] += 5;
+        }
+
+        #[kernel]
+        unsafe fn write_nested(cells: &mut [Nested]) {
+            cells[instance()].paired.pair.1[0].row[65_000] += 5;
+        }
+    }
+
+    fn blanks<T: Element>(device: &Device) -> Vec<T> {
+        device.zeros(2).unwrap().to_vec().unwrap()
+    }
+
+    macro_rules! every_form {
+        ($name:ident, $read:ident, $write:ident, $ty:ty, $($row:tt)*) => {
+            #[test]
+            fn $name() {
+                for device in devices() {
+                    let (read, mut given) = ($read::load(&device).unwrap(), blanks::<$ty>(&device));
+                    (given[0].count, given[1].count, given[1].$($row)*[LAST]) = (1, 20, 300.into());
+                    let buffer = device.upload(&given).unwrap();
+                    assert!(buffer.to_vec().unwrap() == given);
+                    assert_eq!(read.run(&buffer, &given[0], &buffer).unwrap().to_vec().unwrap(), [21, 321]);
+                    // SAFETY: each instance has its own cell.
+                    unsafe { $write::load(&device).unwrap().run(2, &mut given) }.unwrap();
+                    let streaming = Streaming::new().chunk_size(1);
+                    assert_eq!(read.run_streamed(&streaming, &given, &given[1], &given).unwrap(), [45, 345]);
+                }
+            }
+        };
+    }
+    every_form!(of_plain_data_pass_through_every_form, read_plain, write_plain, Plain, row);
+    every_form!(with_padding_pass_through_every_form, read_nested, write_nested, Nested, paired.pair.1[0].row);
+
+    #[test]
+    fn in_a_result_go_there_and_back() {
+        for device in devices() {
+            let mut results: Vec<Result<(bool, Nested), ArithError>> = blanks(&device);
+            results[1].as_mut().unwrap().1.paired.pair.1[0].row[LAST] = 7.into();
+            let back = device.upload(&results).unwrap().to_vec().unwrap();
+            assert_eq!(back[1].as_ref().unwrap().1.paired.pair.1[0].row[LAST], 7.into());
+            assert!(back == results);
+        }
+    }
 }
