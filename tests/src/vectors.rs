@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::inputs::uint;
 
 /// Each opcode's name, arguments and results.
-const OPERATIONS: [(&str, usize, usize); 10] = [
+const OPERATIONS: [(&str, usize, usize); 11] = [
     ("add", 2, 1),
     ("sub", 2, 1),
     ("mul", 2, 1),
@@ -19,6 +19,7 @@ const OPERATIONS: [(&str, usize, usize); 10] = [
     ("mulmod", 3, 1),
     ("powmod", 3, 1),
     ("gcd", 2, 1),
+    ("invmod", 2, 1),
 ];
 
 bigint_kernel! {
@@ -38,7 +39,8 @@ bigint_kernel! {
             6 => a >> shift,
             7 => a.mul_mod(b, c),
             8 => a.pow_mod(b, c),
-            _ => a.gcd(b),
+            9 => a.gcd(b),
+            _ => a.inv_mod(b)?,
         };
         Ok([first, U::ZERO])
     }

@@ -1,9 +1,10 @@
 //! Runs one kernel and prints what happened, for the tests that need a process of their own.
 
 use std::process::ExitCode;
+use std::sync::Barrier;
 
 use clap::{Parser, ValueEnum};
-use limbfuse::{Device, Error, LoadOptions, bigint_kernel};
+use limbfuse::{Device, Error, LoadOptions, Streaming, Uint, bigint_kernel};
 
 bigint_kernel! {
     type U64 = Uint<64>;
@@ -24,6 +25,16 @@ bigint_kernel! {
     fn print_trap(x: Printing) -> bool {
         x.inv_mod(10).is_ok()
     }
+
+    #[kernel]
+    fn odd_ends(row: [Uint<2048>; 128]) -> bool {
+        row[0].is_odd() && row[127].is_odd()
+    }
+
+    #[kernel]
+    fn count_up(row: &mut [Uint<2048>; 128]) {
+        row[127] += 1;
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -32,12 +43,52 @@ enum Scenario {
     Precompile,
     Trap,
     PrintTrap,
+    Threads,
+    LittleMemory,
 }
 
 /// Runs on the device that LIMBFUSE_DEVICE names.
 #[derive(Parser)]
 struct Options {
     scenario: Scenario,
+}
+
+fn compilations_by_threads() -> Result<usize, Error> {
+    let (device, start) = (Device::auto()?, Barrier::new(8));
+    let load = || {
+        start.wait();
+        square::load(&device).map(|kernel| usize::from(!kernel.info().cached))
+    };
+    std::thread::scope(|scope| {
+        [(); 8].map(|()| scope.spawn(load)).into_iter().map(|thread| thread.join().unwrap()).sum()
+    })
+}
+
+/// Doubles a batch until it no longer fits, in each form of `run`. A limit on the process's memory must be set.
+fn with_little_memory() -> Result<String, Error> {
+    type Row = [Uint<2048>; 128];
+    let device: Device = Device::cpu();
+    let (reading, updating) = (odd_ends::load(&device)?, count_up::load(&device)?);
+    let forms: [(&str, &dyn Fn(usize) -> Result<(), Error>); 4] = [
+        ("read", &|rows| reading.run(&device.zeros::<Row>(rows)?).map(drop)),
+        ("update", &|rows| updating.run(&mut device.zeros::<Row>(rows)?)),
+        ("to_vec", &|rows| device.zeros::<Row>(rows)?.to_vec().map(drop)),
+        ("streamed", &|rows| {
+            let streaming: Streaming<'_> = Streaming::new().chunk_size(rows);
+            updating.run_streamed(&streaming, &mut device.zeros::<Row>(rows)?.to_vec()?)
+        }),
+    ];
+    let mut report: String = String::new();
+    for (name, form) in forms {
+        form(1)?;
+        let refusal: Option<(usize, Error)> =
+            (12..16).find_map(|power| form(1 << power).err().map(|error| ((size_of::<Row>() << power) >> 20, error)));
+        match refusal {
+            Some((size, Error::OutOfMemory { .. })) => report += &format!("{name}: no room at {size} MiB\n"),
+            other => report += &format!("{name}: {other:?}\n"),
+        }
+    }
+    Ok(format!("{report}then {:?}", reading.run(&[[Uint::ONE; 128]])?.to_vec()?))
 }
 
 fn run(scenario: Scenario) -> Result<String, Error> {
@@ -50,6 +101,8 @@ fn run(scenario: Scenario) -> Result<String, Error> {
         Scenario::Precompile => format!("cached: {}", square::precompile("sm_90", LoadOptions::new())?.cached),
         Scenario::Trap => format!("{:?}", trap::load(&Device::auto()?)?.run(&[5.into(), 0.into()])?),
         Scenario::PrintTrap => format!("{:?}", print_trap::load(&Device::auto()?)?.run(&[3.into(), 4.into()])?),
+        Scenario::Threads => format!("compilations: {}.", compilations_by_threads()?),
+        Scenario::LittleMemory => with_little_memory()?,
     })
 }
 

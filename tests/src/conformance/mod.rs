@@ -15,6 +15,8 @@ use rayon::prelude::*;
 use crate::inputs::{number, seeded, uint};
 use kernels::NO_SUCH_OPCODE;
 
+const PROBED_OPCODES: u32 = 256;
+
 /// How much to run.
 #[derive(Clone, Copy)]
 pub struct Effort {
@@ -88,6 +90,17 @@ impl<U: Unsigned> Batch<U> {
     }
 }
 
+/// Refuses a numbering under which some opcode would never be compared.
+fn opcode_count(exists: &[bool]) -> Result<usize, String> {
+    let count: usize = exists.iter().take_while(|&&exists| exists).count();
+    match exists.iter().rposition(|&exists| exists) {
+        None => Err("has no opcode".to_owned()),
+        Some(last) if last >= count => Err(format!("has opcode {last}, but lacks opcode {count}")),
+        Some(_) if count == exists.len() => Err(format!("has all {count} opcodes that are tried, and may have more")),
+        Some(_) => Ok(count),
+    }
+}
+
 fn compare<U: Unsigned>(
     name: &str,
     run: Runner<U>,
@@ -99,8 +112,9 @@ fn compare<U: Unsigned>(
     let on_cpu = |batch: &Batch<U>| {
         run(&Device::cpu(), LoadOptions::new(), batch).map(|(answers, _)| answers).map_err(|error| error.to_string())
     };
-    let opcodes =
-        on_cpu(&Batch::new(64, 1, Some(1)))?.iter().take_while(|answer| **answer != Err(NO_SUCH_OPCODE)).count();
+    let probes = on_cpu(&Batch::new(PROBED_OPCODES, 1, Some(1)))?;
+    let exists: Vec<bool> = probes.iter().map(|answer| *answer != Err(NO_SUCH_OPCODE)).collect();
+    let opcodes = opcode_count(&exists).map_err(|reason| format!("`{name}` {reason}"))?;
     let batch = Batch::new(opcodes as u32, inputs, exponent_bits);
     let expected = on_cpu(&batch)?;
     let at_lanes = |&lanes: &u32| {
@@ -158,4 +172,16 @@ suites!(1 2 3 4 5 6 7 8 9 12 17 31 32 33 37 64 65 96 127 128 193 256 512 1024; 2
 /// Every lane count that can hold this many limbs.
 pub fn legal_lanes(limbs: u32) -> Vec<u32> {
     LANE_COUNTS.into_iter().filter(|&lanes| lanes >= fewest_lanes(32 * limbs)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::opcode_count;
+
+    #[test]
+    fn no_opcode_is_left_out_in_silence() {
+        assert_eq!(opcode_count(&[true, true, false, false]), Ok(2));
+        assert_eq!(opcode_count(&[true, false, true, false]).unwrap_err(), "has opcode 2, but lacks opcode 1");
+        assert!(opcode_count(&[false, false]).is_err() && opcode_count(&[true, true]).is_err());
+    }
 }

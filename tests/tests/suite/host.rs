@@ -150,7 +150,7 @@ fn a_small_batch_gets_more_lanes() {
 }
 
 #[test]
-fn threads_share_one_compilation_and_free_buffers_safely() {
+fn threads_share_a_device_and_free_buffers_safely() {
     let (device, inputs) = (gpu(), values::<U256>(5, 100));
     let work = || {
         let (negate, add) = (negate::load(&device).unwrap(), add::load(&device).unwrap());
@@ -158,10 +158,8 @@ fn threads_share_one_compilation_and_free_buffers_safely() {
             let negated = negate.run(&device.upload(&inputs).unwrap()).unwrap();
             assert_eq!(add.run(&negated, &inputs).unwrap().to_vec().unwrap(), [U256::ZERO; 100]);
         }
-        negate.info().cached
     };
-    let cached = std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(work)).map(|thread| thread.join().unwrap()));
-    assert!(cached.iter().filter(|&&cached| !cached).count() <= 1);
+    std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(work)).map(|thread| thread.join().unwrap()));
 }
 
 #[test]

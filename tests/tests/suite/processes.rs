@@ -116,6 +116,31 @@ fn eight_processes_share_one_cache() {
     assert_runs(cache.path(), true);
 }
 
+/// The cache takes no files, so only the one in memory can spare a compilation.
+#[test]
+fn eight_threads_share_one_compilation() {
+    assert_prints(on_gpu("threads").env("LIMBFUSE_CACHE_DIR", "/proc"), &["compilations: 1."]);
+}
+
+fn with_address_limit(scenario: &str, mebibytes: u32) -> Command {
+    let mut command = Command::new("sh");
+    let script = format!("ulimit -v {}; exec \"$0\" {scenario}", mebibytes << 10);
+    command.args(["-c", &script, env!("CARGO_BIN_EXE_scenario")]).env("LIMBFUSE_DEVICE", "cpu");
+    command
+}
+
+#[test]
+fn the_cpu_reports_a_lack_of_memory_and_stays_usable() {
+    let refusals = ["read: no room", "update: no room", "to_vec: no room", "streamed: no room", "then [true]"];
+    assert_prints(&mut with_address_limit("little-memory", 1000), &refusals);
+}
+
+#[test]
+fn the_cpu_takes_no_more_threads_than_it_has_stacks_for() {
+    assert_prints(&mut with_address_limit("square", 480), &["144 on cpu"]);
+    assert_prints(&mut with_address_limit("square", 200), &["error: the device has no room"]);
+}
+
 #[test]
 fn the_device_variable_takes_what_people_type() {
     for (value, printed) in [

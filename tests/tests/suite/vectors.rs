@@ -17,6 +17,13 @@ fn it_finds_the_wrong_line_in_a_file_from_any_editor() {
 }
 
 #[test]
+fn an_inverse_is_wrong_if_it_differs_or_does_not_exist() {
+    let wrong = wrong_answers("invmod 3 b = 4\ninvmod 3 10 = b\ninvmod 3 b = 5\ninvmod 2 10 = 0").unwrap();
+    assert!(wrong.len() == 2 && wrong[0].contains("known.txt:3"), "{wrong:?}");
+    assert!(wrong[1].contains("known.txt:4") && wrong[1].contains("InvModNotInvertible"), "{wrong:?}");
+}
+
+#[test]
 fn it_names_what_it_cannot_read() {
     for (text, cause) in [
         ("add 1 2", "no `=`"),
