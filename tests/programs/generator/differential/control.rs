@@ -136,7 +136,9 @@ impl Generator {
         let mut head = self.pattern(&subject.ty, site, 2, &mut bindings).text;
         self.bind(bindings);
         let bound = self.scope.block_start..self.scope.variables.len();
-        if can_fail && self.chance(if head.contains('|') { 80 } else { 40 }) {
+        // The borrow checker keeps a guarded `ref mut` that outlives its arm in force in the later arms too.
+        let can_guard = can_fail && (!lends_bindings || want.ty.is_copy());
+        if can_guard && self.chance(if head.contains('|') { 80 } else { 40 }) {
             head += &self.ending_loans(|this| {
                 this.scope.loans.extend(&subject.guarded);
                 bound.clone().for_each(|id| this.scope.lend(id, false));

@@ -71,7 +71,13 @@ impl Generator {
         (self.scope.jump_rarity < 8 && (target.is_some() || self.chance(25))).then_some(())?;
         let (subject, mut bindings) = (self.subject(Temporaries::Extended, depth), Vec::new());
         let exit = self.exit(target, 0)?;
-        let pattern = self.pattern(&subject.ty, subject.site.refutable(), 2, &mut bindings).above(Precedence::Or);
+        let pattern = self.pattern(&subject.ty, subject.site.refutable(), 2, &mut bindings);
+        // Here, a fragment that is an or-pattern needs parentheses too.
+        let pattern = if pattern.text.starts_with("$pat") {
+            format!("({})", pattern.text)
+        } else {
+            pattern.above(Precedence::Or)
+        };
         self.bind(bindings);
         // Nor may a fragment that ends with a brace or holds `&&` stand before `else`.
         let value = match &subject.expression {

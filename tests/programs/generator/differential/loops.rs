@@ -34,7 +34,7 @@ impl Generator {
         let (fuel, declaration) = self.fuel();
         let looping = self.target(true, want, |this| {
             this.repeated(MOST_ROUNDS, |this| {
-                // A `continue` in the value of this `break` would skip the counting.
+                // Its value is too shallow to hold a `continue`, which would skip the counting.
                 let own = this.scope.targets.len() - 1;
                 let last = this.leave(own, false, 0)?;
                 let start = format!("if {fuel} == 0 {{ {last}; }}\n{fuel} -= 1;\n");
@@ -105,7 +105,7 @@ impl Generator {
             )
         } else {
             let place = self.lent_place(is_mutable, lenders, depth, &fits)?;
-            if self.chance(35) {
+            if self.chance(25) {
                 (Expression::prefix(borrow(is_mutable), &place.expression), place.ty, false)
             } else {
                 (place.implicit.followed_by(if is_mutable { ".iter_mut()" } else { ".iter()" }), place.ty, true)
@@ -116,7 +116,7 @@ impl Generator {
     }
 
     fn iteration(&mut self, depth: u32) -> Option<Iteration> {
-        let (ty, lenders) = match self.below(12) {
+        let (ty, lenders) = match self.below(14) {
             0..=2 => return Some(self.range(depth)),
             3 => (self.holder_type(1).array(2), self.lenders(Temporaries::InStatement)),
             4 | 5 => {
@@ -134,7 +134,7 @@ impl Generator {
                     has_constant_length: false,
                 });
             }
-            choice => return self.elements(choice > 8, &self.lenders(Temporaries::InStatement), depth, is_sequence),
+            choice => return self.elements(choice > 9, &self.lenders(Temporaries::InStatement), depth, is_sequence),
         };
         let (item, expression) = (ty.parts()[0].clone(), self.expression(&Want { ty, lenders }, depth)?);
         Some(Iteration { expression, item, is_iterator: false, is_exact: true, has_constant_length: true })
