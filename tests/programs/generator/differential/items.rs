@@ -176,7 +176,11 @@ impl Generator {
     }
 
     fn function_body(&mut self, statements: impl FnOnce(&mut Self) -> String) -> String {
-        let lines = self.exercise(0, 0) + &statements(self) + &self.observe_from(0);
+        let mut lines = self.exercise(0, 0) + &statements(self);
+        if self.chance(40) {
+            lines.extend(self.attempt(Self::consuming_loop));
+        }
+        lines += &self.observe_from(0);
         let (result, budget) = (self.scope.result.clone(), STATEMENT_BUDGET / 4);
         self.scope.budget = budget;
         let tail = if result == UNIT { String::new() } else { self.expected_value(&result, 2).text };

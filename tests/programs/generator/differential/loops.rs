@@ -82,6 +82,13 @@ impl Generator {
         }
     }
 
+    fn moved_elements(&mut self, lenders: &Lenders, fits: impl Fn(&Type) -> bool) -> Option<Iteration> {
+        let id = self.movable(|ty| matches!(ty, Type::Reference(true, to) if fits(to)), lenders)?;
+        let (expression, sequence) = (Expression::postfix(self.variable(id)), self.scope.variables[id].ty.parts()[0]);
+        let (item, has_constant_length) = (sequence.parts()[0].reference(true), matches!(sequence, Type::Array(..)));
+        Some(Iteration { expression, item, is_iterator: false, is_exact: true, has_constant_length })
+    }
+
     /// References to the elements of an array or a slice.
     fn elements(
         &mut self,
@@ -90,13 +97,13 @@ impl Generator {
         depth: u32,
         fits: impl Fn(&Type) -> bool,
     ) -> Option<Iteration> {
-        let is_referred_to = |ty: &Type| matches!(ty, Type::Reference(true, to) if fits(to));
-        let (expression, ty, is_iterator) = if is_mutable
+        if is_mutable
             && self.chance(30)
-            && let Some(id) = self.movable(is_referred_to, lenders)
+            && let Some(iteration) = self.moved_elements(lenders, &fits)
         {
-            (Expression::postfix(self.variable(id)), self.scope.variables[id].ty.parts()[0].clone(), false)
-        } else if self.chance(25) {
+            return Some(iteration);
+        }
+        let (expression, ty, is_iterator) = if self.chance(25) {
             let ty = self.type_in_scope(is_mutable, |ty| fits(ty) && ty.is_plain())?;
             (
                 self.expression(&Want { ty: ty.reference(is_mutable), lenders: lenders.clone() }, depth.max(1))?,
@@ -144,7 +151,7 @@ impl Generator {
         let mut can_reverse = true;
         for _ in 0..if iteration.is_iterator { self.below(4) } else { 0 } {
             let adaptor = match (self.below(5), iteration.item.clone()) {
-                (0 | 1, Type::Reference(false, to)) if !keeps_items => {
+                (0 | 1 | 4, Type::Reference(false, to)) if !keeps_items => {
                     iteration.item = *to;
                     ".copied()".to_owned()
                 }
@@ -177,18 +184,28 @@ impl Generator {
         Some(attribute + &looping?)
     }
 
+    fn for_loop_over(&mut self, iteration: &Iteration, depth: u32) -> Option<String> {
+        self.for_loop_with(iteration, |this| {
+            let mut bindings = Vec::new();
+            let site = if this.chance(20) { Site::TEMPORARY } else { Site::VALUE };
+            let pattern = this.pattern(&iteration.item, site, 2, &mut bindings).text;
+            this.bind(bindings);
+            Some((pattern, this.body(&Want::plain(&UNIT), depth)?))
+        })
+    }
+
     pub fn for_loop(&mut self, depth: u32) -> Option<String> {
         self.ending_loans(|this| {
             let mut iteration = this.iteration(depth)?;
             this.adapt(&mut iteration, false);
-            this.for_loop_with(&iteration, |this| {
-                let mut bindings = Vec::new();
-                let site = if this.chance(20) { Site::TEMPORARY } else { Site::VALUE };
-                let pattern = this.pattern(&iteration.item, site, 2, &mut bindings).text;
-                this.bind(bindings);
-                Some((pattern, this.body(&Want::plain(&UNIT), depth)?))
-            })
+            this.for_loop_over(&iteration, depth)
         })
+    }
+
+    /// `for x in xs` over a `&mut`, which moves it. It suits the end of a function.
+    pub fn consuming_loop(&mut self) -> Option<String> {
+        let iteration = self.moved_elements(&self.lenders(Temporaries::None), is_sequence)?;
+        self.for_loop_over(&iteration, 0)
     }
 
     /// A loop that keeps each element's reference for the next round. Its loans stay in force.

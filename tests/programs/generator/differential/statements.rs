@@ -38,6 +38,7 @@ impl Generator {
             0 | 1 => simple(self, &|this| Some(this.inert() + &this.declaration(depth))),
             2..=5 => simple(self, &|this| this.assignment(depth)),
             6 => self.shadowing(depth),
+            9 | 10 if matches!(self.scope.result, Type::Result(_)) => Some(self.propagation(depth)),
             7 | 8 => self.call_statement(inner),
             9..=11 => self.rebinding(depth),
             12 | 13 => self.jump(inner),
@@ -64,6 +65,12 @@ impl Generator {
         let (name, is_mutable) = (self.fresh_name(&[]), self.chance(90));
         let id = self.scope.declare(name, ty, is_mutable);
         format!("let {}{}{annotation} = {}", if is_mutable { "mut " } else { "" }, self.variable(id), value.text)
+    }
+
+    fn propagation(&mut self, depth: u32) -> String {
+        let (ty, trace) = (self.plain_type(), self.trace());
+        let value = self.value(&ty.result(), depth).followed_by("?");
+        self.observation(&value, &ty, &trace).trim_end().to_owned() + "\n"
     }
 
     fn shadowing(&mut self, depth: u32) -> Option<String> {
