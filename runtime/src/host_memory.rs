@@ -1,4 +1,4 @@
-//! Large vectors and large elements. Page faults cost more than the copy from the GPU, and a lack of memory is an error.
+//! Large vectors, whose page faults cost more than the copy from the GPU, and elements too large for a stack.
 
 use std::mem::MaybeUninit;
 

@@ -67,9 +67,10 @@ fn compilations_by_threads() -> Result<usize, Error> {
 /// Doubles a batch until it no longer fits, in each form of `run`. A limit on the process's memory must be set.
 fn with_little_memory() -> Result<String, Error> {
     type Row = [Uint<2048>; 128];
+    type Form<'a> = &'a dyn Fn(usize) -> Result<(), Error>;
     let device: Device = Device::cpu();
     let (reading, updating) = (odd_ends::load(&device)?, count_up::load(&device)?);
-    let forms: [(&str, &dyn Fn(usize) -> Result<(), Error>); 4] = [
+    let forms: [(&str, Form<'_>); 4] = [
         ("read", &|rows| reading.run(&device.zeros::<Row>(rows)?).map(drop)),
         ("update", &|rows| updating.run(&mut device.zeros::<Row>(rows)?)),
         ("to_vec", &|rows| device.zeros::<Row>(rows)?.to_vec().map(drop)),
