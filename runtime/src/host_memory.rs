@@ -10,9 +10,9 @@ use crate::{Element, Error};
 const BLOCK_BYTES: usize = 8 << 10;
 const PIECE_BYTES: usize = 1 << 20;
 /// `STACK_COPIES` of these fit on any thread's stack.
-const SMALL_ELEMENT_BYTES: usize = 4 << 10;
+const SMALL_ELEMENT_BYTES: usize = 16 << 10;
 /// Unoptimised code copies a value a few times at each level of its type. Untouched stack costs only addresses.
-const STACK_COPIES: usize = 64;
+pub(crate) const STACK_COPIES: usize = 12;
 const LEAST_STACK_BYTES: usize = 16 << 20;
 
 /// Room for `len` values, or an error where `Vec::with_capacity` would abort.
@@ -49,8 +49,14 @@ fn fill_blank<T: Element>(places: &mut [MaybeUninit<T>]) -> &mut [T] {
     unsafe { std::slice::from_raw_parts_mut(places.as_mut_ptr().cast(), places.len()) }
 }
 
-/// Gives every place a value. It works in blocks, so that the second pass over each finds it in the cache.
+/// Gives every place a value.
 pub(crate) fn decode_fresh<T: Element>(places: &mut [MaybeUninit<T>], bytes: &[u8]) -> Result<(), Error> {
+    if let Some(values) = T::plain_values(bytes).and_then(|values| values.get(..places.len())) {
+        // SAFETY: both have this length, one is borrowed uniquely, and `T` is `Copy`.
+        unsafe { places.as_mut_ptr().cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len()) };
+        return Ok(());
+    }
+    // In blocks, so that the second pass over each finds it in the cache.
     let block_len: usize = (BLOCK_BYTES / size_of::<T>().max(1)).max(1);
     with_stack_for::<T, _>(|| {
         places.chunks_mut(block_len).enumerate().try_for_each(|(number, block)| {
@@ -62,7 +68,11 @@ pub(crate) fn decode_fresh<T: Element>(places: &mut [MaybeUninit<T>], bytes: &[u
 
 /// Overwrites every value.
 pub(crate) fn decode_over<T: Element>(values: &mut [T], bytes: &[u8]) -> Result<(), Error> {
-    with_stack_for::<T, _>(|| decode_all(values, bytes))?
+    match T::plain_bytes_mut(values) {
+        Some(plain) => plain.copy_from_slice(bytes),
+        None => with_stack_for::<T, _>(|| decode_all(values, bytes))??,
+    }
+    Ok(())
 }
 
 /// All the values that `bytes` holds.
@@ -76,11 +86,11 @@ pub(crate) fn decoded_vec<T: Element>(bytes: &[u8]) -> Result<Vec<T>, Error> {
 }
 
 /// Runs `work`, which handles a `T` by value, on a stack that has room for that. An element may have 16 MiB.
-fn with_stack_for<T, R: Send>(work: impl FnOnce() -> R + Send) -> Result<R, Error> {
-    if size_of::<T>() <= SMALL_ELEMENT_BYTES {
+fn with_stack_for<T: Element, R: Send>(work: impl FnOnce() -> R + Send) -> Result<R, Error> {
+    if T::NESTED_BYTES <= SMALL_ELEMENT_BYTES {
         return Ok(work());
     }
-    let bytes: usize = size_of::<T>().saturating_mul(STACK_COPIES).max(LEAST_STACK_BYTES);
+    let bytes: usize = T::NESTED_BYTES.saturating_mul(STACK_COPIES).max(LEAST_STACK_BYTES);
     std::thread::scope(|scope| match std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work) {
         Ok(thread) => Ok(thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))),
         Err(_) => Err(Error::OutOfMemory { bytes: bytes as u128 }),

@@ -11,24 +11,28 @@ impl Emitter<'_> {
     /// A closure for `Definition::on_cpu`.
     pub(super) fn batch(&self, id: usize) -> TokenStream {
         let kernel = &self.program.functions[id];
-        let [mut reads, mut copies, mut updates, mut scattered]: [TokenStream; 4] = Default::default();
+        let [mut reads, mut copies, mut updates]: [TokenStream; 3] = Default::default();
         let (mut arguments, mut updated) = (Vec::new(), Vec::new());
         for (index, parameter) in kernel.parameters.iter().enumerate() {
             let (all, ty) = (hidden("__all_", index), self.ty(parameter.table_element().unwrap_or(&parameter.ty)));
-            reads.extend(code!(let mut #all: ::std::vec::Vec<#ty> = __batch.values(#index)?;));
+            let is_table = parameter.table_element().is_some();
+            reads.extend(match parameter.passing {
+                _ if parameter.scatters() => code!(let mut #all = __batch.scattered::<#ty>(#index)?;),
+                Passing::Value | Passing::BorrowedMut if !is_table => {
+                    code!(let #all = __batch.elements::<#ty>(#index);)
+                }
+                _ => code!(let #all = __batch.borrowed::<#ty>(#index)?;),
+            });
             let position = if parameter.is_per_instance() { code!(__position) } else { code!(0) };
             arguments.push(match parameter.passing {
-                _ if parameter.scatters() => {
-                    scattered.extend(code!(__batch.store(#index, 0, &#all);));
-                    code!(&mut #all)
-                }
-                _ if parameter.table_element().is_some() => code!(&#all),
-                Passing::Value => code!(#all[#position]),
+                _ if parameter.scatters() => code!(#all.values()),
+                _ if is_table => code!(&#all),
+                Passing::Value => code!(#all.get(#position)),
                 Passing::Borrowed => code!(&#all[#position]),
                 Passing::BorrowedMut => {
                     let copy = hidden("__copy_", index);
-                    copies.extend(code!(let mut #copy: #ty = #all[__position];));
-                    updates.extend(code!(__batch.store(#index, __position, &[#copy]);));
+                    copies.extend(code!(let mut #copy: #ty = #all.get(__position);));
+                    updates.extend(code!(#all.set(__position, &#copy);));
                     updated.push(copy.clone());
                     code!(&mut #copy)
                 }
@@ -60,7 +64,6 @@ impl Emitter<'_> {
                         #updates
                     },
                 );
-                #scattered
                 ::core::result::Result::Ok(())
             }
         }

@@ -91,6 +91,7 @@ impl Emitter<'_> {
         let element = code! {
             impl #bounds ::limbfuse::Element for #ty {
                 const LAYOUT: (#usize, #usize) = ::limbfuse::__private::c_layout(&[#(<#types as ::limbfuse::Element>::LAYOUT),*]);
+                const NESTED_BYTES: #usize = ::core::mem::size_of::<Self>() #(+ <#types as ::limbfuse::Element>::NESTED_BYTES)*;
 
                 fn blank() -> Self {
                     Self { #(#members: ::limbfuse::Element::blank()),* }

@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 
 use rayon::prelude::*;
 
+use super::views::{Elements, Scattered};
 use super::workers::with_workers;
 use super::{Fault, Outcome};
 use crate::Error;
@@ -25,7 +26,7 @@ pub struct Batch<'a> {
     arguments: Vec<Bytes<'a>>,
     first: usize,
     count: usize,
-    /// One element of each argument that has been read, since an instance may take them all by value.
+    /// What an instance takes by value.
     element_bytes: usize,
     failure: Option<(usize, Fault)>,
     /// Why the instances could not run.
@@ -44,17 +45,36 @@ pub(crate) fn run(
     batch.error.map_or(Ok(batch.failure), Err)
 }
 
-impl Batch<'_> {
-    /// All of an argument.
-    pub fn values<T: Element>(&mut self, argument: usize) -> Result<Vec<T>, Error> {
-        self.element_bytes += size_of::<T>();
-        decoded_vec(match &self.arguments[argument] {
-            Bytes::Read(bytes) => bytes,
-            Bytes::Write(bytes) => bytes,
-        })
+impl<'a> Batch<'a> {
+    fn take(&mut self, argument: usize) -> Bytes<'a> {
+        std::mem::replace(&mut self.arguments[argument], Bytes::Read(Cow::Borrowed(&[])))
     }
 
-    /// Overwrites elements of a mutable argument, from `position` on.
+    /// Takes an argument that instances borrow and only read. Plain data is not copied.
+    pub fn borrowed<T: Element>(&mut self, argument: usize) -> Result<Cow<'a, [T]>, Error> {
+        let bytes: &'a [u8] = match self.take(argument) {
+            Bytes::Read(Cow::Owned(bytes)) => return decoded_vec(&bytes).map(Cow::Owned),
+            Bytes::Read(Cow::Borrowed(bytes)) => bytes,
+            Bytes::Write(bytes) => bytes,
+        };
+        T::plain_values(bytes).map_or_else(|| decoded_vec(bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
+    }
+
+    /// Takes an argument of which each instance copies one element.
+    pub fn elements<T: Element>(&mut self, argument: usize) -> Elements<'a, T> {
+        self.element_bytes += T::NESTED_BYTES;
+        Elements::new(self.take(argument))
+    }
+
+    /// Takes an argument that instances scatter to.
+    pub fn scattered<T: Element>(&mut self, argument: usize) -> Result<Scattered<'a, T>, Error> {
+        match self.take(argument) {
+            Bytes::Write(bytes) => Scattered::new(bytes),
+            Bytes::Read(_) => unreachable!("`run` is given what a kernel writes as mutable"),
+        }
+    }
+
+    /// Overwrites elements of an output, from `position` on.
     pub fn store<T: Element>(&mut self, argument: usize, position: usize, values: &[T]) {
         if let Bytes::Write(bytes) = &mut self.arguments[argument] {
             encode_all(values, &mut bytes[position * T::LAYOUT.0..][..values.len() * T::LAYOUT.0]);

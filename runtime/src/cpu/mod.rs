@@ -3,6 +3,7 @@
 mod batch;
 pub mod ops;
 pub mod steps;
+mod views;
 mod workers;
 
 pub use batch::Batch;

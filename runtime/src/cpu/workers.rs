@@ -5,11 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Error;
+use crate::host_memory::STACK_COPIES;
 
 /// An unoptimised kernel keeps every temporary on the stack, and one may be 64 KB.
 const STACK_BYTES: usize = 256 << 20;
-/// How often unoptimised code copies an instance's arguments and results on their way in and out.
-const VALUE_COPIES: usize = 12;
 /// Where addresses are limited, the stacks of one pool take at most this part of them.
 const ADDRESS_SHARE: usize = 4;
 
@@ -18,7 +17,7 @@ static KEPT: Mutex<Option<Arc<ThreadPool>>> = Mutex::new(None);
 
 /// Runs `work` in a pool on whose threads an instance can take and give `value_bytes` by value.
 pub(super) fn with_workers(value_bytes: usize, work: impl FnOnce() -> Result<(), Error> + Send) -> Result<(), Error> {
-    let copied_bytes: usize = value_bytes.saturating_mul(VALUE_COPIES);
+    let copied_bytes: usize = value_bytes.saturating_mul(STACK_COPIES);
     if copied_bytes > STACK_BYTES / 8 {
         // Not kept, since its stacks hold on to every page that they have touched.
         return pool(copied_bytes.saturating_add(STACK_BYTES))?.install(work);

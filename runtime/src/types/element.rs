@@ -11,6 +11,9 @@ pub trait Element: Copy + Send + Sync + 'static {
     /// Size and alignment in a buffer.
     #[doc(hidden)]
     const LAYOUT: (usize, usize);
+    /// Its size on the host, plus that of each part that is decoded by value, at any depth. It bounds a stack.
+    #[doc(hidden)]
+    const NESTED_BYTES: usize;
 
     /// The value whose bytes are all zero.
     #[doc(hidden)]
@@ -27,6 +30,15 @@ pub trait Element: Copy + Send + Sync + 'static {
     }
     #[doc(hidden)]
     fn plain_bytes_mut(_values: &mut [Self]) -> Option<&mut [u8]> {
+        None
+    }
+    /// The reverse, if the bytes are aligned.
+    #[doc(hidden)]
+    fn plain_values(_bytes: &[u8]) -> Option<&[Self]> {
+        None
+    }
+    #[doc(hidden)]
+    fn plain_values_mut(_bytes: &mut [u8]) -> Option<&mut [Self]> {
         None
     }
 }
@@ -89,6 +101,7 @@ impl Cursor {
 macro_rules! __plain_element {
     () => {
         const LAYOUT: (usize, usize) = (::core::mem::size_of::<Self>(), ::core::mem::align_of::<Self>());
+        const NESTED_BYTES: usize = ::core::mem::size_of::<Self>();
 
         fn blank() -> Self {
             $crate::__private::Zeroable::zeroed()
@@ -104,6 +117,12 @@ macro_rules! __plain_element {
         }
         fn plain_bytes_mut(values: &mut [Self]) -> ::core::option::Option<&mut [u8]> {
             $crate::__private::bytemuck::try_cast_slice_mut(values).ok()
+        }
+        fn plain_values(bytes: &[u8]) -> ::core::option::Option<&[Self]> {
+            $crate::__private::bytemuck::try_cast_slice(bytes).ok()
+        }
+        fn plain_values_mut(bytes: &mut [u8]) -> ::core::option::Option<&mut [Self]> {
+            $crate::__private::bytemuck::try_cast_slice_mut(bytes).ok()
         }
     };
 }
@@ -125,6 +144,7 @@ where
 
 impl Element for bool {
     const LAYOUT: (usize, usize) = (1, 1);
+    const NESTED_BYTES: usize = 1;
 
     fn blank() -> bool {
         false
@@ -139,6 +159,7 @@ impl Element for bool {
 
 impl<T: Element, const N: usize> Element for [T; N] {
     const LAYOUT: (usize, usize) = (N * T::LAYOUT.0, T::LAYOUT.1);
+    const NESTED_BYTES: usize = size_of::<Self>() + T::NESTED_BYTES;
 
     fn blank() -> Self {
         [T::blank(); N]
@@ -156,6 +177,12 @@ impl<T: Element, const N: usize> Element for [T; N] {
     fn plain_bytes_mut(values: &mut [Self]) -> Option<&mut [u8]> {
         T::plain_bytes_mut(values.as_flattened_mut())
     }
+    fn plain_values(bytes: &[u8]) -> Option<&[Self]> {
+        T::plain_values(bytes).filter(|_| N > 0).map(|parts| parts.as_chunks().0)
+    }
+    fn plain_values_mut(bytes: &mut [u8]) -> Option<&mut [Self]> {
+        T::plain_values_mut(bytes).filter(|_| N > 0).map(|parts| parts.as_chunks_mut().0)
+    }
 }
 
 macro_rules! tuple_elements {
@@ -164,6 +191,7 @@ macro_rules! tuple_elements {
         #[allow(non_snake_case)]
         impl<$($part: Element),+> Element for ($($part,)+) {
             const LAYOUT: (usize, usize) = c_layout(&[$($part::LAYOUT),+]);
+            const NESTED_BYTES: usize = size_of::<Self>() $(+ $part::NESTED_BYTES)+;
 
             fn blank() -> Self {
                 ($($part::blank(),)+)
@@ -186,6 +214,7 @@ tuple_elements!(A B C D E F G H I J K L);
 /// A code that is 0 for `Ok`, the payload of `User`, and the value.
 impl<T: Element> Element for Result<T, ArithError> {
     const LAYOUT: (usize, usize) = <((u32, u32), T)>::LAYOUT;
+    const NESTED_BYTES: usize = size_of::<Self>() + <((u32, u32), T)>::NESTED_BYTES;
 
     fn blank() -> Self {
         Ok(T::blank())

@@ -75,8 +75,8 @@ fn with_little_memory() -> Result<String, Error> {
         ("update", &|rows| updating.run(&mut device.zeros::<Row>(rows)?)),
         ("to_vec", &|rows| device.zeros::<Row>(rows)?.to_vec().map(drop)),
         ("streamed", &|rows| {
-            let streaming: Streaming<'_> = Streaming::new().chunk_size(rows);
-            updating.run_streamed(&streaming, &mut device.zeros::<Row>(rows)?.to_vec()?)
+            let mut on_host: Vec<Row> = device.zeros(rows)?.to_vec()?;
+            updating.run_streamed(&Streaming::new().chunk_size(rows), &mut on_host)
         }),
     ];
     let mut report: String = String::new();

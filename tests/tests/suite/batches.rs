@@ -190,6 +190,25 @@ mod largest_elements {
     every_form!(of_plain_data_pass_through_every_form, read_plain, write_plain, Plain, row);
     every_form!(with_padding_pass_through_every_form, read_nested, write_nested, Nested, paired.pair.1[0].row);
 
+    macro_rules! nest {
+        ($inner:ident $outer:ident $($rest:ident)*) => {
+            nest!(@ [struct $inner { flag: bool, row: [Uint<2048>; 65_001] }] $inner $outer $($rest)*);
+        };
+        (@ [$($items:tt)*] $inner:ident $outer:ident $($rest:ident)*) => {
+            nest!(@ [$($items)* struct $outer { flag: bool, inner: $inner }] $outer $($rest)*);
+        };
+        (@ [$($items:tt)*] $outermost:ident) => { bigint_kernel! { $($items)* } };
+    }
+    nest!(A B C D E F G H I J K L M N O P Q R);
+
+    #[test]
+    fn nested_deeply_go_there_and_back() {
+        let mut values: Vec<R> = blanks(&Device::cpu());
+        values[1].inner.inner.flag = true;
+        let back = Device::cpu().upload(&values).unwrap().to_vec().unwrap();
+        assert!(back[1].inner.inner.flag && back == values);
+    }
+
     #[test]
     fn in_a_result_go_there_and_back() {
         for device in devices() {

@@ -131,8 +131,16 @@ fn with_address_limit(scenario: &str, mebibytes: u32) -> Command {
 
 #[test]
 fn the_cpu_reports_a_lack_of_memory_and_stays_usable() {
-    let refusals = ["read: no room", "update: no room", "to_vec: no room", "streamed: no room", "then [true]"];
-    assert_prints(&mut with_address_limit("little-memory", 1000), &refusals);
+    // 512 MiB fit beside the workers once, but not twice, so a run that copied its buffer would stop there.
+    let refusals = [
+        "read: no room at 1024 MiB",
+        "update: no room at 1024 MiB",
+        "to_vec: no room at 512 MiB",
+        "streamed: no room at 512 MiB",
+        "then [true]",
+    ];
+    // Each of glibc's arenas would reserve 64 MiB, and their number depends on the cores.
+    assert_prints(with_address_limit("little-memory", 1000).env("MALLOC_ARENA_MAX", "1"), &refusals);
 }
 
 #[test]
