@@ -1,6 +1,7 @@
 //! `macro_rules!` wraps each fragment in an invisible group. syn expects one only around an expression or a type.
 
-use proc_macro2::{Delimiter, Group, Punct, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 
 fn is_mark(tree: &TokenTree, marks: &str) -> bool {
@@ -43,40 +44,65 @@ fn starts_statement(tree: &TokenTree) -> bool {
     }
 }
 
+fn in_group(delimiter: Delimiter, inside: TokenStream, span: Span) -> TokenTree {
+    let mut group = Group::new(delimiter, inside);
+    group.set_span(span);
+    group.into()
+}
+
+/// `Uint::<64>` for `Uint<64>`, since syn may meet a type fragment where it reads an expression, as in `$t::ONE`.
+fn with_turbofish(mut path: syn::TypePath) -> TokenStream {
+    for segment in &mut path.path.segments {
+        if let syn::PathArguments::AngleBracketed(list) = &mut segment.arguments {
+            list.colon2_token = Some(syn::Token![::](list.lt_token.span));
+        }
+    }
+    path.into_token_stream()
+}
+
+/// What stands for one fragment between these neighbours. `has_arms` says that they are the inside of a `match`.
+fn opened_fragment(
+    group: &Group,
+    previous: Option<&TokenTree>,
+    next: Option<&TokenTree>,
+    has_arms: bool,
+) -> Vec<TokenTree> {
+    let (tokens, span) = (group.stream(), group.span());
+    let inside: Vec<TokenTree> = tokens.clone().into_iter().collect();
+    let follows = |marks: &str| previous.is_some_and(|mark| is_mark(mark, marks));
+    let semicolon = quote_spanned!(span=> ;).into_iter();
+    if inside.len() <= 1 {
+        inside
+    } else if follows("@&") && inside.iter().any(|each| is_mark(each, "|")) {
+        // Both bind more tightly than the `|` of a pattern.
+        vec![in_group(Delimiter::Parenthesis, tokens, span)]
+    } else if is_let(tokens.clone()) {
+        inside.into_iter().chain(semicolon).collect()
+    } else if let Ok(path) = syn::parse2::<syn::TypePath>(tokens.clone()) {
+        with_turbofish(path).into_iter().collect()
+    } else if syn::parse2::<syn::Expr>(tokens.clone()).is_err() {
+        if syn::parse2::<syn::Type>(tokens).is_ok() { vec![group.clone().into()] } else { inside }
+    } else if follows("<") && next.is_some_and(|mark| is_mark(mark, ">,")) {
+        // As in `Uint<$bits>`, where syn takes an expression only in braces.
+        vec![in_group(Delimiter::Brace, tokens, span)]
+    } else {
+        let is_block =
+            |tree: &TokenTree| matches!(tree, TokenTree::Group(block) if block.delimiter() == Delimiter::Brace);
+        let is_first: bool = follows(";") || previous.is_none_or(is_block);
+        // syn wants a `;` even after a block that is inside a group.
+        let is_statement: bool = is_first && !has_arms && next.is_some_and(starts_statement);
+        std::iter::once(group.clone().into()).chain(semicolon.filter(|_| is_statement)).collect()
+    }
+}
+
 /// The same trees, with each fragment in a form that syn reads as rustc does.
 pub fn opened(trees: Vec<TokenTree>) -> TokenStream {
-    let has_arms = trees.windows(2).any(|pair| is_mark(&pair[0], "=") && is_mark(&pair[1], ">"));
+    let has_arms: bool = trees.windows(2).any(|pair| is_mark(&pair[0], "=") && is_mark(&pair[1], ">"));
     let mut output: Vec<TokenTree> = Vec::new();
     for (position, tree) in trees.iter().enumerate() {
-        let Some(group) = invisible(tree) else {
-            output.push(tree.clone());
-            continue;
-        };
-        let inside: Vec<TokenTree> = group.stream().into_iter().collect();
-        let (previous, next) = (output.last(), trees.get(position + 1));
-        let mut semicolon = Punct::new(';', Spacing::Alone);
-        semicolon.set_span(group.span());
-        if inside.len() <= 1 {
-            output.extend(inside);
-        } else if previous.is_some_and(|mark| is_mark(mark, "@&")) && inside.iter().any(|each| is_mark(each, "|")) {
-            // Both bind more tightly than the `|` of a pattern.
-            let mut visible = Group::new(Delimiter::Parenthesis, group.stream());
-            visible.set_span(group.span());
-            output.push(visible.into());
-        } else if is_let(group.stream()) {
-            output.extend(inside.into_iter().chain([semicolon.into()]));
-        } else if syn::parse2::<syn::Expr>(group.stream()).is_ok() {
-            let is_block =
-                |tree: &TokenTree| matches!(tree, TokenTree::Group(block) if block.delimiter() == Delimiter::Brace);
-            let is_first = previous.is_none_or(|end| is_mark(end, ";") || is_block(end));
-            // syn wants a `;` even after a block that is inside a group.
-            let is_statement = is_first && !has_arms && next.is_some_and(starts_statement);
-            output.push(tree.clone());
-            output.extend(is_statement.then(|| semicolon.into()));
-        } else if syn::parse2::<syn::Type>(group.stream()).is_ok() {
-            output.push(tree.clone());
-        } else {
-            output.extend(inside);
+        match invisible(tree) {
+            Some(group) => output.extend(opened_fragment(group, output.last(), trees.get(position + 1), has_arms)),
+            None => output.push(tree.clone()),
         }
     }
     output.into_iter().collect()

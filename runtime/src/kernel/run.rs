@@ -9,6 +9,7 @@ use super::{Argument, Definition, Kernel, Role};
 use crate::buffer::{Memory, Storage};
 use crate::cpu::{self, Bytes, Fault};
 use crate::cuda::{InFlight, Operand};
+use crate::host_memory::zeroed_bytes;
 use crate::{Buffer, Element, Error};
 
 enum Progress {
@@ -133,7 +134,10 @@ impl Kernel {
                 Progress::Running(unsafe { queue.launch(module, self.shape, (first, count), &operands) }?)
             }
             None => {
-                let bytes = arguments.iter_mut().filter_map(Argument::host_bytes).collect();
+                let bytes = arguments
+                    .iter_mut()
+                    .filter_map(|each| each.host_bytes().transpose())
+                    .collect::<Result<_, Error>>()?;
                 Progress::Done(cpu::run(self.definition.on_cpu, bytes, first, count)?)
             }
         }))
@@ -162,10 +166,10 @@ impl Argument<'_> {
         })
     }
 
-    fn host_bytes(&mut self) -> Option<Bytes<'_>> {
-        match &mut self.data {
+    fn host_bytes(&mut self) -> Result<Option<Bytes<'_>>, Error> {
+        Ok(match &mut self.data {
             Data::Value(value) => {
-                let mut bytes = vec![0; self.element_size];
+                let mut bytes: Vec<u8> = zeroed_bytes(self.element_size)?;
                 value.encode_into(&mut bytes);
                 Some(Bytes::Read(bytes.into()))
             }
@@ -173,6 +177,6 @@ impl Argument<'_> {
             Data::StoredMut(Storage { memory: Memory::Host(bytes), .. })
             | Data::Host(_, Some(Storage { memory: Memory::Host(bytes), .. })) => Some(Bytes::Write(bytes)),
             _ => None,
-        }
+        })
     }
 }

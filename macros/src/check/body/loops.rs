@@ -85,7 +85,10 @@ impl Body<'_, '_> {
             let tail = |body: &mut Self| {
                 let is_last: LocalId = body.define(Type::BOOL, Value::Equal(cursor, walk.last), span);
                 body.branch(is_last, |body| body.push(Statement::Break(exit)), |_| {});
-                let stride: LocalId = walk.stride.unwrap_or_else(|| body.number(ty.clone(), 1, span));
+                let stride: LocalId = match walk.stride {
+                    Some(stride) => body.cast(stride, ty.clone(), span),
+                    None => body.number(ty.clone(), 1, span),
+                };
                 body.update(cursor, if walk.descends { BinaryOp::Sub } else { BinaryOp::Add }, stride, span);
             };
             body.repeat_block(written, None, exit, head, tail);
@@ -95,7 +98,7 @@ impl Body<'_, '_> {
 
     fn bind_item(&mut self, pattern: &Pat, walk: &Walk, current: LocalId) {
         let span: Span = pattern.span();
-        let count: Option<LocalId> = walk.origin.map(|origin| self.distance(origin, current, span));
+        let count: Option<LocalId> = walk.counter.map(|counter| self.steps_to(counter, current, span));
         let item: LocalId = walk.elements.as_ref().map_or(current, |elements| self.item(elements, current, span));
         match (count, pattern) {
             (None, _) => self.bind_irrefutable(pattern, self.target_of(item)),

@@ -17,13 +17,20 @@ pub struct Walk {
     pub has_any: LocalId,
     pub first: LocalId,
     pub last: LocalId,
-    /// `None` for 1.
+    /// A `usize` that is not 0, or `None` for 1.
     pub stride: Option<LocalId>,
     pub descends: bool,
-    /// For `enumerate`, the integer that counts as 0.
-    pub origin: Option<LocalId>,
+    pub counter: Option<Counter>,
     /// What the integers index.
     pub elements: Option<Elements>,
+}
+
+/// The walk as `enumerate` found it.
+#[derive(Clone, Copy)]
+pub struct Counter {
+    first: LocalId,
+    stride: Option<LocalId>,
+    descends: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,15 +50,23 @@ pub struct Elements {
     copies: usize,
 }
 
+impl Walk {
+    fn as_counter(&self) -> Counter {
+        Counter { first: self.first, stride: self.stride, descends: self.descends }
+    }
+}
+
 impl Body<'_, '_> {
     fn arithmetic(&mut self, op: BinaryOp, a: LocalId, b: LocalId, span: Span) -> LocalId {
         self.define(self.ty(a), Value::Binary(op, a, b), span)
     }
 
-    /// `to - from` as a `usize`, which holds the distance between any two values of a signed type too.
-    pub fn distance(&mut self, from: LocalId, to: LocalId, span: Span) -> LocalId {
-        let (from, to) = (self.cast(from, Type::USIZE, span), self.cast(to, Type::USIZE, span));
-        self.arithmetic(BinaryOp::Sub, to, from, span)
+    /// How many steps lead from the counter's first integer to this one. A `usize` holds that for a signed type too.
+    pub fn steps_to(&mut self, Counter { first, stride, descends }: Counter, end: LocalId, span: Span) -> LocalId {
+        let (first, end) = (self.cast(first, Type::USIZE, span), self.cast(end, Type::USIZE, span));
+        let (high, low) = if descends { (first, end) } else { (end, first) };
+        let distance: LocalId = self.arithmetic(BinaryOp::Sub, high, low, span);
+        stride.map_or(distance, |stride| self.arithmetic(BinaryOp::Div, distance, stride, span))
     }
 
     /// A new local with what the loop gives for this index.
@@ -103,20 +118,14 @@ impl Body<'_, '_> {
             }),
             ("step_by", 1) => {
                 let walk = self.walk(&call.receiver)?;
-                if walk.stride.is_some() {
-                    self.error(&call.method, "write one `step_by`, with the product of the steps");
-                }
                 Some(self.stepped(walk, &call.args[0], span))
             }
             ("enumerate", 0) => {
                 let walk = self.walk(&call.receiver)?;
-                if walk.descends || walk.stride.is_some() || walk.origin.is_some() {
-                    self.error(
-                        &call.method,
-                        "`enumerate` comes before `rev` and `step_by` here; to count rounds, keep a variable",
-                    );
+                if walk.counter.is_some() {
+                    self.error(&call.method, "a loop takes one `enumerate`; to count rounds, keep a variable");
                 }
-                Some(Walk { origin: Some(walk.first), ..walk })
+                Some(Walk { counter: Some(walk.as_counter()), ..walk })
             }
             ("zip" | "map" | "filter" | "skip" | "take" | "chain" | "chunks" | "windows", _) => {
                 self.error(&call.method, format!("kernels have no `{method}`; a `for` loop takes `rev`, `step_by` and `enumerate`, or loop over indices"));
@@ -130,15 +139,18 @@ impl Body<'_, '_> {
         let (step, zero) = (self.typed(step, &Type::USIZE), self.number(Type::USIZE, 0, span));
         let advances = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, zero, step), span);
         self.guard(advances, ArithError::DivideByZero, "step_by", span);
-        let length = if walk.descends {
-            self.distance(walk.last, walk.first, span)
-        } else {
-            self.distance(walk.first, walk.last, span)
-        };
-        let (excess, ty) = (self.arithmetic(BinaryOp::Rem, length, step, span), self.ty(walk.first));
-        let excess = self.cast(excess, ty.clone(), span);
+        let steps: LocalId = self.steps_to(walk.as_counter(), walk.last, span);
+        let (mut excess, mut stride) = (self.arithmetic(BinaryOp::Rem, steps, step, span), step);
+        if let Some(earlier) = walk.stride {
+            excess = self.arithmetic(BinaryOp::Mul, excess, earlier, span);
+            // A product that wraps leaves one round, and then any stride but 0 will do.
+            let (product, one) =
+                (self.arithmetic(BinaryOp::Mul, step, earlier, span), self.number(Type::USIZE, 1, span));
+            stride = self.arithmetic(BinaryOp::Max, product, one, span);
+        }
+        let excess: LocalId = self.cast(excess, self.ty(walk.first), span);
         let last = self.arithmetic(if walk.descends { BinaryOp::Add } else { BinaryOp::Sub }, walk.last, excess, span);
-        Walk { last, stride: Some(self.cast(step, ty, span)), ..walk }
+        Walk { last, stride: Some(stride), ..walk }
     }
 
     fn range_walk(&mut self, range: &syn::ExprRange) -> Option<Walk> {
@@ -172,7 +184,7 @@ impl Body<'_, '_> {
                 self.arithmetic(BinaryOp::Sub, limit, one, span),
             )
         };
-        Walk { has_any, first, last, stride: None, descends: false, origin: None, elements: None }
+        Walk { has_any, first, last, stride: None, descends: false, counter: None, elements: None }
     }
 
     fn element_walk(&mut self, written: &Expr, mut taking: Taking) -> Option<Walk> {
