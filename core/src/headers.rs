@@ -30,6 +30,7 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "limbfuse/power.cuh",
     "limbfuse/ptx.cuh",
     "limbfuse/results.cuh",
+    "limbfuse/shared_constants.cuh",
     "limbfuse/signed_digits.cuh",
     "limbfuse/tensor_engine.cuh",
     "limbfuse/tensor_operands.cuh",

@@ -7,3 +7,4 @@ pub mod error;
 pub mod headers;
 pub mod montgomery;
 pub mod operations;
+pub mod shared_constants;

@@ -1,5 +1,6 @@
 // Tuples and arrays, and their layout in memory, which is that of C and of `#[repr(C)]`.
 #pragma once
+#include "limbfuse/shared_constants.cuh"
 #include "limbfuse/unrolled.cuh"
 
 namespace limbfuse {
@@ -152,7 +153,7 @@ template <class T, bool IN_MEMORY = (REGISTERS<T> > (T::KIND == Kind::Tuple ? 4 
 LIMBFUSE_INLINE void zip(F&& visit, Ws&&... wholes);
 
 // No number has more.
-constexpr u64 MOST_LEAF_REGISTERS = 32;
+constexpr u64 MOST_LEAF_REGISTERS = MAX_LANE_BITS / 32;
 
 template <class T, class F, class... Ws> __device__ __noinline__ void zip_out_of_line(F& visit, Ws&... wholes) { zip<T, true>(visit, wholes...); }
 

@@ -1,5 +1,6 @@
 // What generated kernels need beside the arithmetic: Rust's scalars, and the report of a failure.
 #pragma once
+// Before every other header, since `aggregates.cuh` asks.
 #define LIMBFUSE_GENERATED
 #include "limbfuse/field.cuh"
 #include "limbfuse/results.cuh"
@@ -50,7 +51,7 @@ struct Launch {
   u64 count;
   // The index in the whole batch of this launch's first instance.
   u64 first;
-  // Three words, each with the instance in its top 40 bits, so that their minima belong to one instance.
+  // Three words, laid out as `shared_constants.cuh` says.
   u64* report;
   // In host memory, so that a run without failures needs no copy.
   u32* any_failed;
@@ -58,10 +59,10 @@ struct Launch {
   template <int LANES> LIMBFUSE_INLINE u64 position() const { return (u64(blockIdx.x) * blockDim.x + threadIdx.x) / LANES; }
 
   LIMBFUSE_INLINE void report_failure(const Instance& instance) const {
-    const u64 rank = instance.index << 24;
-    atomicMin(report, rank | instance.site << 8 | instance.code);
-    atomicMin(report + 1, rank | (instance.payload & 0xffff));
-    atomicMin(report + 2, rank | instance.payload >> 16);
+    const u64 rank = instance.index << REPORT_INSTANCE_SHIFT;
+    atomicMin(report, rank | instance.site << REPORT_CODE_BITS | instance.code);
+    atomicMin(report + 1, rank | instance.payload % (1u << REPORT_PAYLOAD_BITS));
+    atomicMin(report + 2, rank | instance.payload >> REPORT_PAYLOAD_BITS);
     *any_failed = 1;
   }
 };

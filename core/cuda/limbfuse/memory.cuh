@@ -10,12 +10,12 @@ namespace detail {
 __device__ constexpr u64 aligned_after(u64 alignment, u64 offset) { return (alignment | offset) & (0 - (alignment | offset)); }
 
 // A T at an address that is a multiple of ALIGN, shared by a group of LANES lanes.
-template <class T, int LANES, u64 ALIGN = 16> struct Stored {
+template <class T, int LANES, u64 ALIGN = BATCH_ALIGNMENT> struct Stored {
   char* address;
 };
 
 // A batch or a table. Its start is a multiple of ALIGN.
-template <class T, int LANES, u64 ALIGN = 16> struct Table {
+template <class T, int LANES, u64 ALIGN = BATCH_ALIGNMENT> struct Table {
   char* address;
   u64 count;
 };

@@ -29,8 +29,7 @@ template <int P> struct alignas(16) Scratch {
   LIMBFUSE_INLINE u32* modulus_start() { return modulus_words + 4; }
 };
 
-// The runtime sizes a block by this formula.
-constexpr int SCRATCH_BYTES = 1280 * LIMBFUSE_TENSOR_TILES + 1248;
+constexpr int SCRATCH_BYTES = SCRATCH_BYTES_A_TILE * LIMBFUSE_TENSOR_TILES + SCRATCH_FIXED_BYTES;
 
 LIMBFUSE_INLINE void* warp_memory() {
   alignas(16) __shared__ u8 bytes[LIMBFUSE_TENSOR_WARPS * SCRATCH_BYTES];

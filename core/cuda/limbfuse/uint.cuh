@@ -12,8 +12,8 @@ template <int WIDTH, int LANE_COUNT = 1, Policy ON_ERROR = Policy::Report> struc
   static constexpr Policy POLICY = ON_ERROR;
   static constexpr detail::Kind KIND = detail::Kind::Number;
   static constexpr u64 SIZE = 4 * LIMBS, ALIGN = 4;
-  static_assert(BITS % 32 == 0 && BITS >= 32 && BITS <= 32768, "a width is a multiple of 32 from 32 to 32768");
-  static_assert(LIMBS <= 32 * LANES, "a lane holds at most 1024 bits: use more lanes");
+  static_assert(BITS % 32 == 0 && BITS >= 32 && BITS <= detail::MAX_BITS, "a width is a multiple of 32 from 32 to 32768");
+  static_assert(BITS <= detail::MAX_LANE_BITS * LANES, "a lane holds at most 1024 bits: use more lanes");
 
   using Limbs = detail::Num<LIMBS, LANES>;
   Limbs limbs;

@@ -3,21 +3,26 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use cudarc::driver::result;
+use cudarc::driver::sys::{CUdevice_attribute, CUresult};
+use cudarc::driver::{DriverError, result};
 use limbfuse_core::error::ArithError;
+use limbfuse_core::shared_constants::{
+    BATCH_ALIGNMENT, REPORT_CODE_BITS, REPORT_INSTANCE_SHIFT, REPORT_PAYLOAD_BITS, REPORT_SITE_BITS,
+};
 use smallvec::SmallVec;
 
 use super::memory::PinnedMemory;
 use super::{DeviceMemory, Module, Queue, driver_error};
 use crate::Error;
 use crate::cpu::Fault;
+use crate::jit::local_memory;
 use crate::kernel::{Encode, Shape};
 
 /// Three words that only fall, padded so that what follows is aligned.
 const REPORT_BYTES: usize = 32;
-const SHARED_ALIGNMENT: usize = 16;
-/// The report has 40 bits for an instance.
-const MOST_INSTANCES: usize = 1 << 40;
+const SHARED_ALIGNMENT: usize = BATCH_ALIGNMENT as usize;
+/// As many as the report can name.
+const MOST_INSTANCES: usize = 1 << (u64::BITS - REPORT_INSTANCE_SHIFT);
 const MOST_BLOCKS: usize = i32::MAX as usize;
 
 pub(crate) enum Operand<'a> {
@@ -116,9 +121,41 @@ impl Queue {
                 &mut pointers,
             )
         }
-        .map_err(driver_error)?;
+        .map_err(|error| self.launch_error(error, module.local_bytes))?;
         Ok(InFlight { queue: self.clone(), slot: Some(slot), _module: module.clone() })
     }
+
+    /// A launch reserves local memory for every thread that the card can hold at once, whatever the batch.
+    fn launch_error(&self, error: DriverError, local_bytes: u32) -> Error {
+        if error.0 != CUresult::CUDA_ERROR_OUT_OF_MEMORY || local_bytes == 0 {
+            return driver_error(error);
+        }
+        let count = |attribute: CUdevice_attribute| self.gpu.context.attribute(attribute).map(|count| count as u64);
+        let (Ok(multiprocessors), Ok(threads_each)) = (
+            count(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+            count(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+        ) else {
+            return driver_error(error);
+        };
+        let threads: u64 = multiprocessors * threads_each;
+        Error::Driver(format!(
+            "{:?}: the kernel needs {local_bytes} bytes of local memory a thread, and the card has no room for that \
+             on all of its {threads} threads, which is {} MiB for any batch. {}",
+            error.0,
+            (threads * u64::from(local_bytes)).div_ceil(1 << 20),
+            local_memory::ADVICE
+        ))
+    }
+}
+
+/// The lowest failing instance, and its fault.
+fn decode_report([first, low, high]: [u64; 3]) -> Result<(usize, Fault), Error> {
+    let field = |word: u64, bits: u32| (word % (1 << bits)) as u32;
+    let payload: u32 = field(low, REPORT_PAYLOAD_BITS) | field(high, REPORT_PAYLOAD_BITS) << REPORT_PAYLOAD_BITS;
+    let error: ArithError =
+        ArithError::decode(field(first, REPORT_CODE_BITS), payload).ok_or(Error::InvalidElement("ArithError"))?;
+    let site: u32 = field(first >> REPORT_CODE_BITS, REPORT_SITE_BITS);
+    Ok(((first >> REPORT_INSTANCE_SHIFT) as usize, Fault { error, site, traps: false }))
 }
 
 impl InFlight {
@@ -135,13 +172,7 @@ impl InFlight {
             self.queue.wait().and(copy.map_err(driver_error))?;
             slot.scratch.fill(&self.queue, 0xff, REPORT_BYTES)?;
             slot.any_failed.bytes().fill(0);
-            let payload = u32::from(report[1] as u16) | u32::from(report[2] as u16) << 16;
-            let error =
-                ArithError::decode(u32::from(report[0] as u8), payload).ok_or(Error::InvalidElement("ArithError"))?;
-            failure = Some((
-                (report[0] >> 24) as usize,
-                Fault { error, site: u32::from((report[0] >> 8) as u16), traps: false },
-            ));
+            failure = Some(decode_report(report)?);
         }
         self.queue.launch_slots.give_back(slot);
         Ok(failure)

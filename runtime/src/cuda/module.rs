@@ -8,13 +8,14 @@ use cudarc::driver::{CudaContext, result};
 
 use super::{Gpu, driver_error};
 use crate::Error;
-use crate::jit::{Image, Job};
+use crate::jit::{Image, Job, local_memory};
 
 pub(crate) struct Module {
     context: Arc<CudaContext>,
     handle: sys::CUmodule,
     pub(super) function: sys::CUfunction,
     pub registers: u32,
+    pub local_bytes: u32,
     pub spill_bytes: Option<u32>,
 }
 
@@ -37,7 +38,9 @@ impl Gpu {
             return Ok((module.clone(), true));
         }
         let (image, cached) = job.image()?;
-        Ok((entry.insert(Arc::new(Module::load(&self.context, &image)?)).clone(), cached))
+        let module: Module = Module::load(&self.context, &image)?;
+        local_memory::check(name, module.local_bytes)?;
+        Ok((entry.insert(Arc::new(module)).clone(), cached))
     }
 }
 
@@ -48,11 +51,15 @@ impl Module {
         unsafe {
             let handle = result::module::load_data(image.bytes.as_ptr().cast()).map_err(driver_error)?;
             let (function, spill_bytes) = (std::ptr::null_mut(), image.spill_bytes());
-            let mut module = Module { context: context.clone(), handle, function, registers: 0, spill_bytes };
+            let mut module =
+                Module { context: context.clone(), handle, function, registers: 0, local_bytes: 0, spill_bytes };
             module.function = result::module::get_function(handle, c"limbfuse_kernel".into()).map_err(driver_error)?;
-            let attribute = CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS;
-            module.registers =
-                result::function::get_function_attribute(module.function, attribute).map_err(driver_error)? as u32;
+            let function: sys::CUfunction = module.function;
+            let attribute = |which: CUfunction_attribute| {
+                result::function::get_function_attribute(function, which).map_err(driver_error)
+            };
+            module.registers = attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)? as u32;
+            module.local_bytes = attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as u32;
             Ok(module)
         }
     }

@@ -1,6 +1,7 @@
 //! From CUDA source to an image that the driver loads.
 
 mod cache;
+pub(crate) mod local_memory;
 mod nvrtc;
 
 use std::sync::LazyLock;
@@ -55,6 +56,11 @@ impl Image {
 
     pub fn registers(&self) -> Option<u32> {
         self.figures(" registers").max()
+    }
+
+    /// The kernel's frame holds those of its callees, unless the log gives a larger cumulative size.
+    pub fn local_bytes(&self) -> Option<u32> {
+        self.figures(" bytes stack frame").chain(self.figures(" bytes cumulative stack size")).max()
     }
 
     pub fn spill_bytes(&self) -> Option<u32> {

@@ -18,7 +18,7 @@ pub use run::Pending;
 pub use streaming::Streaming;
 
 use crate::cuda::Module;
-use crate::jit::{Job, OLDEST_ARCHITECTURE};
+use crate::jit::{Job, OLDEST_ARCHITECTURE, local_memory};
 use crate::{Device, Error};
 
 /// How a kernel was compiled.
@@ -35,6 +35,9 @@ pub struct KernelInfo {
     pub registers: Option<u32>,
     /// Bytes of registers that the assembler stored to memory. `None` where NVRTC did not assemble the kernel.
     pub spill_bytes: Option<u32>,
+    /// Bytes of local memory a thread: its stack frame, with its spills and the functions that it calls.
+    /// `None` on the CPU, and from `precompile` where NVRTC did not assemble the kernel.
+    pub local_bytes: Option<u32>,
     /// How long loading took, with any compilation.
     pub jit_time: Duration,
     /// Whether the kernel came from memory or from the disk, with no compilation.
@@ -50,6 +53,7 @@ impl KernelInfo {
             tensor_cores,
             registers: None,
             spill_bytes: None,
+            local_bytes: None,
             jit_time: start.elapsed(),
             cached: false,
         }
@@ -82,6 +86,7 @@ impl Kernel {
         let mut info = KernelInfo::new(shape, start);
         if let Some((module, cached)) = &loaded {
             (info.registers, info.spill_bytes, info.cached) = (Some(module.registers), module.spill_bytes, *cached);
+            info.local_bytes = Some(module.local_bytes);
         }
         Ok(Kernel { definition, device: device.clone(), shape, module: loaded.map(|(module, _)| module), info })
     }
@@ -98,9 +103,11 @@ impl Kernel {
         };
         let shape = options.shape_for(&definition, number)?;
         let (image, cached) = Job::new(definition.name, &definition.source_for(shape), number)?.image()?;
+        local_memory::check(definition.name, image.local_bytes().unwrap_or(0))?;
         Ok(KernelInfo {
             registers: image.registers(),
             spill_bytes: image.spill_bytes(),
+            local_bytes: image.local_bytes(),
             cached,
             ..KernelInfo::new(shape, start)
         })

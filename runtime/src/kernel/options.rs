@@ -2,6 +2,7 @@
 
 use limbfuse_core::descriptor::{LANE_COUNTS, LIMB_BITS, MAX_LANE_BITS, fewest_lanes};
 use limbfuse_core::operations::Work;
+use limbfuse_core::shared_constants::{SCRATCH_BYTES_A_TILE, SCRATCH_FIXED_BYTES};
 
 use super::Definition;
 use crate::Error;
@@ -23,9 +24,9 @@ const TENSOR_TILES: std::ops::RangeInclusive<u32> = 2..=16;
 /// The most shared memory that a kernel can declare.
 const SHARED_BYTES: u32 = 48 << 10;
 
-/// The threads whose warps' scratch fits in a block. `tensor_scratch.cuh` has the same size.
+/// The threads whose warps' scratch fits in a block.
 fn most_tensor_threads(tiles: u32) -> u32 {
-    32 * (SHARED_BYTES / (1280 * tiles + 1248))
+    32 * (SHARED_BYTES / (SCRATCH_BYTES_A_TILE * tiles + SCRATCH_FIXED_BYTES))
 }
 
 /// The width from which `Auto` takes the tensor cores. Divisions, and so the set-up of a power, are slower there.

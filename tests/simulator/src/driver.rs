@@ -29,6 +29,10 @@ const UNKNOWN: Status = 999;
 /// for sm_90 or sm_75. The last device is too old to support.
 const DEVICES: [(i32, i32); 4] = [(9, 9), (9, 9), (7, 9), (6, 1)];
 const MEMORY_SIZE: usize = 1 << 30;
+const MULTIPROCESSORS: usize = 2;
+/// Few, so that the largest stack frame fits half of the memory.
+const THREADS_A_MULTIPROCESSOR: usize = 512;
+const MOST_STACK_BYTES: usize = 512 << 10;
 
 static ALLOCATIONS: Mutex<BTreeMap<u64, Allocation>> = Mutex::new(BTreeMap::new());
 /// After a trap, every call fails.
@@ -42,6 +46,7 @@ thread_local! {
 struct Kernel {
     module: *const Module,
     name: String,
+    stack_size: usize,
 }
 
 fn used_memory() -> usize {
@@ -118,7 +123,8 @@ export! {
     fn cuDeviceGetAttribute(value: *mut i32, attribute: u32, device: usize) {
         let (major, minor) = DEVICES[device as u32 as usize];
         *value = match attribute {
-            16 => 2, // multiprocessors
+            16 => MULTIPROCESSORS as i32,
+            39 => THREADS_A_MULTIPROCESSOR as i32,
             75 => major,
             76 => minor,
             115 => 1, // memory pools
@@ -162,9 +168,14 @@ export! {
     fn cuModuleGetFunction(kernel: *mut *mut Kernel, module: *const Module, name: *const c_char) {
         let name = CStr::from_ptr(name).to_string_lossy().into_owned();
         (*module).functions.get(&name).ok_or(NOT_FOUND)?;
-        *kernel = Box::into_raw(Box::new(Kernel { module, name }));
+        *kernel = Box::into_raw(Box::new(Kernel { module, stack_size: (*module).stack_size(&name), name }));
     }
-    fn cuFuncGetAttribute(value: *mut i32, _attribute: u32, _kernel: *const Kernel) { *value = 0 }
+    fn cuFuncGetAttribute(value: *mut i32, attribute: u32, kernel: *const Kernel) {
+        *value = match attribute {
+            3 => (*kernel).stack_size as i32, // local memory
+            _ => 0,
+        };
+    }
     fn cuLaunchKernel(
         kernel: *const Kernel, blocks: u32, _grid_y: u32, _grid_z: u32, block_size: u32, _block_y: u32, _block_z: u32,
         _shared_bytes: u32, _stream: Handle, arguments: *const *const u8, _extra: *const c_void
@@ -173,6 +184,11 @@ export! {
         let function = &module.functions[&(*kernel).name];
         if !(1..1 << 31).contains(&blocks) || !(1..=function.max_threads.unwrap_or(1024)).contains(&block_size) {
             return Err(INVALID_VALUE);
+        }
+        match (*kernel).stack_size {
+            size if size > MOST_STACK_BYTES => return Err(INVALID_VALUE),
+            size if size * MULTIPROCESSORS * THREADS_A_MULTIPROCESSOR > MEMORY_SIZE - used_memory() => return Err(OUT_OF_MEMORY),
+            _ => {}
         }
         let parameters = function.signature.parameters.iter().enumerate();
         let bytes: Vec<&[u8]> = parameters.map(|(k, parameter)| std::slice::from_raw_parts(*arguments.add(k), parameter.size)).collect();

@@ -2,6 +2,7 @@
 //! registers and its own fixed part of one frame.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::instruction::{Instruction, Op, SINK, Slot, Type};
 use crate::memory::{Allocation, FRAME_BASE};
@@ -26,6 +27,10 @@ pub struct Function {
     pub start: usize,
     pub signature: Signature,
     pub max_threads: Option<u32>,
+    /// Of its own local variables.
+    local_size: usize,
+    /// Its part of the module's calls.
+    calls: Range<usize>,
 }
 
 pub struct CallSite {
@@ -54,6 +59,7 @@ pub struct Reader<'text> {
     pub registers: HashMap<&'text str, Slot>,
     pub jumps: Vec<(usize, &'text str)>,
     labels: HashMap<&'text str, usize>,
+    local_size: usize,
 }
 
 pub fn number(text: &str) -> Option<u64> {
@@ -87,6 +93,21 @@ impl Module {
         }
         Ok(reader.module)
     }
+
+    /// The bytes of local variables on the deepest path of calls from a function, as a GPU's stack would hold them.
+    pub fn stack_size(&self, name: &str) -> usize {
+        fn deepest<'a>(module: &'a Module, name: &'a str, known: &mut HashMap<&'a str, usize>) -> usize {
+            // A function of the driver's, such as `vprintf`, has no body here.
+            let Some(function) = module.functions.get(name) else { return 0 };
+            if !known.contains_key(name) {
+                let callees = module.calls[function.calls.clone()].iter();
+                let below: usize = callees.map(|call| deepest(module, &call.callee, known)).max().unwrap_or(0);
+                known.insert(name, function.local_size + below);
+            }
+            known[name]
+        }
+        deepest(self, name, &mut HashMap::new())
+    }
 }
 
 impl<'text> Reader<'text> {
@@ -103,14 +124,17 @@ impl<'text> Reader<'text> {
         let declarations = list.split(',').filter(|text| !text.trim().is_empty());
         let parameters = declarations.map(|text| self.declare(text)).collect::<Result<_, _>>()?;
         let limit = attributes.split_once(".maxntid").and_then(|(_, sizes)| number(sizes.split([',', '.']).next()?));
-        let function = Function {
-            start: self.module.code.len(),
-            signature: Signature { parameters, result },
-            max_threads: limit.map(|threads| threads as u32),
-        };
-        self.module.functions.insert(name.trim().to_owned(), function);
+        let (start, first_call): (usize, usize) = (self.module.code.len(), self.module.calls.len());
         self.registers = SPECIAL_REGISTERS.into_iter().zip(FIRST_SPECIAL as Slot..).collect();
         let after = self.body(body)?;
+        let function = Function {
+            start,
+            signature: Signature { parameters, result },
+            max_threads: limit.map(|threads| threads as u32),
+            local_size: std::mem::take(&mut self.local_size),
+            calls: first_call..self.module.calls.len(),
+        };
+        self.module.functions.insert(name.trim().to_owned(), function);
         for (at, label) in std::mem::take(&mut self.jumps) {
             debug_assert_eq!(self.module.code[at].op, Op::Jump);
             self.module.code[at].immediate = *self.labels.get(label).ok_or(format!("no label `{label}`"))? as i32;
@@ -150,6 +174,9 @@ impl<'text> Reader<'text> {
             *used = used.next_multiple_of(16) + size;
             (*used - size) as u64
         };
+        if words.contains(&".local") {
+            self.local_size += size;
+        }
         let address = if words.contains(&".shared") {
             reserve(&mut self.module.shared_size)
         } else if words.contains(&".param") || words.contains(&".local") {

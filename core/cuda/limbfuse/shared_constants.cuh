@@ -1,0 +1,25 @@
+// Generated from core/src/shared_constants.rs, which the host uses. Edit that file.
+#pragma once
+
+namespace limbfuse::detail {
+
+// The widest value.
+constexpr int MAX_BITS = 32768;
+// The most of a value that one lane holds.
+constexpr int MAX_LANE_BITS = 1024;
+// Every batch, table and shared value starts at a multiple of this many bytes.
+constexpr int BATCH_ALIGNMENT = 16;
+// The shared memory that a warp on the tensor cores needs for each tile of a factor.
+constexpr int SCRATCH_BYTES_A_TILE = 1280;
+// The shared memory that it needs besides.
+constexpr int SCRATCH_FIXED_BYTES = 1248;
+// The lowest bits of a failure report's first word, which hold the error's code.
+constexpr int REPORT_CODE_BITS = 8;
+// The bits above those, which hold the site.
+constexpr int REPORT_SITE_BITS = 16;
+// The lowest bits of its second and third words, which hold the low and the high half of the payload.
+constexpr int REPORT_PAYLOAD_BITS = 16;
+// Where the instance starts in all three words, so that their minima belong to one instance.
+constexpr int REPORT_INSTANCE_SHIFT = 24;
+
+}  // namespace limbfuse::detail

@@ -1,0 +1,56 @@
+//! The numbers on which the host and the device library must agree.
+//!
+//! `cuda/limbfuse/shared_constants.cuh` is generated from this file, and kept in the tree for hand-written CUDA.
+//! A test fails when it is stale, and rewrites it under `INSTA_UPDATE=always`.
+
+use crate::descriptor;
+
+macro_rules! shared {
+    ($(#[doc = $doc:literal] $name:ident = $value:expr;)*) => {
+        $(#[doc = $doc] pub const $name: u32 = $value;)*
+
+        #[cfg(test)]
+        const ALL: &[(&str, &str, u32)] = &[$(($doc, stringify!($name), $name)),*];
+    };
+}
+
+shared! {
+    /// The widest value.
+    MAX_BITS = descriptor::MAX_BITS;
+    /// The most of a value that one lane holds.
+    MAX_LANE_BITS = descriptor::MAX_LANE_BITS;
+    /// Every batch, table and shared value starts at a multiple of this many bytes.
+    BATCH_ALIGNMENT = 16;
+    /// The shared memory that a warp on the tensor cores needs for each tile of a factor.
+    SCRATCH_BYTES_A_TILE = 1280;
+    /// The shared memory that it needs besides.
+    SCRATCH_FIXED_BYTES = 1248;
+    /// The lowest bits of a failure report's first word, which hold the error's code.
+    REPORT_CODE_BITS = 8;
+    /// The bits above those, which hold the site.
+    REPORT_SITE_BITS = 16;
+    /// The lowest bits of its second and third words, which hold the low and the high half of the payload.
+    REPORT_PAYLOAD_BITS = 16;
+    /// Where the instance starts in all three words, so that their minima belong to one instance.
+    REPORT_INSTANCE_SHIFT = REPORT_CODE_BITS + REPORT_SITE_BITS;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ALL;
+
+    #[test]
+    fn the_header_is_current() {
+        let definition = |(doc, name, value): &(&str, &str, u32)| format!("//{doc}\nconstexpr int {name} = {value};\n");
+        let definitions: String = ALL.iter().map(definition).collect();
+        let expected: String = format!(
+            "// Generated from core/src/shared_constants.rs, which the host uses. Edit that file.\n#pragma once\n\n\
+             namespace limbfuse::detail {{\n\n{definitions}\n}}  // namespace limbfuse::detail\n"
+        );
+        let path: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cuda/limbfuse/shared_constants.cuh");
+        if std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always") {
+            std::fs::write(path, &expected).unwrap();
+        }
+        assert_eq!(std::fs::read_to_string(path).unwrap(), expected, "INSTA_UPDATE=always rewrites the header");
+    }
+}
