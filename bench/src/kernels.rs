@@ -1,16 +1,31 @@
 //! The workloads as a user would write them. All take three operands; one that is unused is never loaded.
 
-use limbfuse::bigint_kernel;
+use limbfuse::__private::Definition;
+use limbfuse::{Uint, bigint_kernel};
 
+/// One block, so that every chain sees the same length.
 macro_rules! chain_kernels {
-    ($($field:ident($uint:ty) = $modulus:literal: $multiply:ident, $square:ident, $invert:ident;)*) => {$(
+    ($($field:ident($uint:ty) = $modulus:literal: $multiply:ident, $square:ident, $invert:ident;)*) => {
         bigint_kernel! {
+            pub const CHAIN_LENGTH: u32 = 1000;
+
+            #[kernel]
+            pub fn mont_chain<U: Unsigned>(a: U, b: U, m: U) -> U {
+                let m = MontgomeryModulus::new(m);
+                let (mut x, y) = (a.to_montgomery(&m), b.to_montgomery(&m));
+                for _ in 0..CHAIN_LENGTH {
+                    x = x.mul_montgomery(y, &m);
+                }
+                x.from_montgomery(&m)
+            }
+
+            $(
             #[modulus = $modulus]
             pub struct $field($uint);
 
             #[kernel]
             pub fn $multiply(mut a: $field, b: $field, _m: $field) -> $field {
-                for _ in 0..1000 {
+                for _ in 0..CHAIN_LENGTH {
                     a *= b;
                 }
                 a
@@ -18,7 +33,7 @@ macro_rules! chain_kernels {
 
             #[kernel]
             pub fn $square(mut a: $field, _b: $field, _m: $field) -> $field {
-                for _ in 0..1000 {
+                for _ in 0..CHAIN_LENGTH {
                     a = a.square();
                 }
                 a
@@ -28,8 +43,9 @@ macro_rules! chain_kernels {
             pub fn $invert(a: $field, _b: $field, _m: $field) -> $field {
                 a.inv().unwrap_or(0)
             }
+            )*
         }
-    )*};
+    };
 }
 
 chain_kernels! {
@@ -41,8 +57,6 @@ chain_kernels! {
 }
 
 bigint_kernel! {
-    pub const CHAIN_LENGTH: u32 = 1000;
-
     #[kernel]
     pub fn add<U: Unsigned>(a: U, b: U, _m: U) -> U {
         a + b
@@ -75,16 +89,6 @@ bigint_kernel! {
     }
 
     #[kernel]
-    pub fn mont_chain<U: Unsigned>(a: U, b: U, m: U) -> U {
-        let m = MontgomeryModulus::new(m);
-        let (mut x, y) = (a.to_montgomery(&m), b.to_montgomery(&m));
-        for _ in 0..CHAIN_LENGTH {
-            x = x.mul_montgomery(y, &m);
-        }
-        x.from_montgomery(&m)
-    }
-
-    #[kernel]
     pub fn pow_mod<U: Unsigned>(a: U, b: U, m: U) -> U {
         a.pow_mod(b, m)
     }
@@ -93,4 +97,14 @@ bigint_kernel! {
     pub fn pow_65537<U: Unsigned>(a: U, _b: U, m: U) -> U {
         a.pow_mod(65537, m)
     }
+}
+
+/// What `pow_mod` gives the JIT at a width. It is only for compiling, since its host side stays that of 256 bits.
+pub fn pow_mod_at(bits: u32) -> Definition {
+    let mut definition: Definition = pow_mod::<Uint<256>>::__definition();
+    definition.generics[0].bits = bits;
+    for widths in [&mut definition.widths, &mut definition.busy_widths, &mut definition.multiplied_widths] {
+        widths.fill(bits);
+    }
+    definition
 }

@@ -1,6 +1,7 @@
 //! Rates of the arithmetic and of the host, beside those of CGBN and sppark.
 
 pub mod chart;
+pub mod compile_time;
 mod kernels;
 pub mod peers;
 pub mod workloads;

@@ -7,6 +7,7 @@ use limbfuse::{Device, Element, Error, KernelInfo, LoadOptions, Uint};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use crate::compile_time::Precompile;
 use crate::kernels::{self, CHAIN_LENGTH};
 use crate::{Failure, median_seconds};
 
@@ -35,7 +36,7 @@ pub struct Row {
     /// Compiles it for a device.
     pub load: Load,
     /// Compiles it for an architecture.
-    pub precompile: fn(&str, LoadOptions) -> Result<KernelInfo, Error>,
+    pub precompile: Precompile,
 }
 
 macro_rules! row {

@@ -32,6 +32,32 @@ fn a_sweep_tries_both_engines() {
 }
 
 #[test]
+fn compile_times_are_cold_and_show_local_memory() {
+    for _ in 0..2 {
+        let (passed, text) = bench("--compile sm_90 --workload add --bits 256 --sweep");
+        assert!(
+            passed && text.lines().count() == 5 && text.contains(" 0 B local") && !text.contains("cached"),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn powers_compile_at_widths_that_have_no_row() {
+    let (passed, text) = bench("--compile sm_90 --every-width --bits 96,256 --jobs 2");
+    assert!(passed && text.lines().count() == 3 && text.contains("slowest: "), "{text}");
+}
+
+#[test]
+fn a_width_chosen_at_run_time_compiles_the_same_kernel() {
+    let without_time = |arguments: &str| bench(arguments).1.split_once(" B local").unwrap().0.to_owned();
+    assert_eq!(
+        without_time("--compile sm_90 --every-width --bits 2080"),
+        without_time("--compile sm_90 --workload pow_mod --bits 2080")
+    );
+}
+
+#[test]
 fn a_filter_that_matches_nothing_is_named() {
     assert!(bench("--workload powmod").1.contains("there are pow_mod, mont_chain"));
     assert_eq!(bench("--bits 100"), (false, "error: no workload has that width\n".to_owned()));

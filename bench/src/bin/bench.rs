@@ -3,12 +3,16 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Parser;
 use limbfuse::{Device, Error, KernelInfo, LoadOptions};
+use limbfuse_bench::compile_time::{self, GROWTHS, Growth};
 use limbfuse_bench::workloads::{Row, rows};
 use limbfuse_bench::{Failure, chart, peers};
 use rayon::prelude::*;
+
+const NO_SUCH_WIDTH: &str = "no workload has that width";
 
 /// Times each workload, and checks a sample of its results against num-bigint.
 #[derive(Parser)]
@@ -31,22 +35,38 @@ struct Options {
     /// Instances in a batch. The default fills a large card.
     #[arg(long)]
     count: Option<NonZeroUsize>,
-    /// Only compile, for an architecture such as sm_90. This needs no GPU.
+    /// Only compile, with no cache, for an architecture such as sm_90. This needs no GPU.
     #[arg(long, conflicts_with_all = ["csv", "chart", "count"])]
     compile: Option<String>,
+    /// Compile `pow_mod` alone, at every width up to 8192 bits, or at those of --bits.
+    #[arg(long, requires = "compile", conflicts_with_all = ["workload", "sweep"])]
+    every_width: bool,
+    /// Compilations at a time. They slow each other where cores are few.
+    #[arg(long, requires = "compile", default_value = "1")]
+    jobs: NonZeroUsize,
+}
+
+impl Options {
+    fn wants(&self, name: &str, bits: usize) -> bool {
+        (self.workload.is_empty() || self.workload.iter().any(|wanted| wanted.trim() == name))
+            && (self.bits.is_empty() || self.bits.contains(&bits))
+    }
+
+    /// The straight-line kernels to compile.
+    fn growths(&self) -> impl Iterator<Item = &'static Growth> {
+        GROWTHS.iter().filter(|growth| self.compile.is_some() && self.wants(growth.name, growth.bits))
+    }
 }
 
 fn choices(options: &Options) -> Result<Vec<(&'static Row, LoadOptions)>, Failure> {
     let all: &[Row] = rows().leak();
-    if let Some(unknown) = options.workload.iter().find(|name| all.iter().all(|row| row.name != name.trim())) {
-        let mut names: Vec<&str> = all.iter().map(|row| row.name).collect();
-        names.dedup();
+    let mut names: Vec<&str> = all.iter().map(|row| row.name).collect();
+    names.dedup();
+    names.extend(GROWTHS.iter().filter(|_| options.compile.is_some()).map(|growth| growth.name));
+    if let Some(unknown) = options.workload.iter().find(|name| !names.contains(&name.trim())) {
         return Err(format!("there is no workload {unknown:?}; there are {}", names.join(", ")).into());
     }
-    let is_chosen = |row: &&Row| {
-        (options.workload.is_empty() || options.workload.iter().any(|name| name.trim() == row.name))
-            && (options.bits.is_empty() || options.bits.contains(&row.bits))
-    };
+    let is_chosen = |row: &&Row| options.wants(row.name, row.bits);
     let settings = |row: &'static Row| {
         let lanes = [1, 2, 4, 8, 16, 32]
             .into_iter()
@@ -56,29 +76,85 @@ fn choices(options: &Options) -> Result<Vec<(&'static Row, LoadOptions)>, Failur
         std::iter::once(LoadOptions::new()).chain(swept).map(move |setting| (row, setting)).collect::<Vec<_>>()
     };
     let chosen: Vec<_> = all.iter().filter(is_chosen).flat_map(settings).collect();
-    if chosen.is_empty() { Err("no workload has that width".into()) } else { Ok(chosen) }
+    if chosen.is_empty() && options.growths().next().is_none() { Err(NO_SUCH_WIDTH.into()) } else { Ok(chosen) }
 }
 
-fn describe(row: &Row, setting: LoadOptions, info: &KernelInfo) -> String {
+fn describe(name: &str, bits: usize, setting: LoadOptions, info: &KernelInfo) -> String {
     let (origin, engine) =
         (if setting == LoadOptions::new() { "auto" } else { "" }, if info.tensor_cores { "tensor" } else { "integer" });
-    let [registers, spills] =
-        [info.registers, info.spill_bytes].map(|count| count.map_or("-".to_owned(), |count| count.to_string()));
-    let jit = if info.cached { "cached".to_owned() } else { format!("{:.1} s", info.jit_time.as_secs_f64()) };
+    let [registers, spills, local] = [info.registers, info.spill_bytes, info.local_bytes]
+        .map(|count| count.map_or("-".to_owned(), |count| count.to_string()));
+    let jit = if info.cached { "cached".to_owned() } else { format!("{:.2} s", info.jit_time.as_secs_f64()) };
     format!(
-        "{:16} {:4} {origin:4} {:2} lanes {engine:7} {registers:>3} regs {spills:>5} B spilt {jit:>7}",
-        row.name, row.bits, info.lanes
+        "{name:20} {bits:4} {origin:4} {:2} lanes {engine:7} {registers:>3} regs {spills:>5} B spilt {local:>5} B local {jit:>7}",
+        info.lanes
     )
 }
 
-fn run(options: &Options) -> Result<(), Failure> {
-    let chosen = choices(options)?;
-    if let Some(architecture) = &options.compile {
-        for (row, setting) in chosen {
-            println!("{}", describe(row, setting, &(row.precompile)(architecture, setting)?));
+/// Compiles kernels `--jobs` at a time, prints a row for each in order, and gives their times.
+fn compile_each<K: Sync>(
+    options: &Options,
+    kernels: &[K],
+    compile: impl Fn(&K) -> Result<(String, Duration), Error> + Sync,
+) -> Result<Vec<Duration>, Error> {
+    let mut times: Vec<Duration> = Vec::new();
+    for together in kernels.chunks(options.jobs.get()) {
+        for (line, time) in together.par_iter().map(&compile).collect::<Result<Vec<_>, Error>>()? {
+            println!("{line}");
+            times.push(time);
         }
-        return Ok(());
     }
+    Ok(times)
+}
+
+fn compile_every_width(options: &Options, architecture: &str) -> Result<(), Failure> {
+    let widths: Vec<usize> = compile_time::power_widths().filter(|&bits| options.wants("pow_mod", bits)).collect();
+    let times: Vec<Duration> = compile_each(options, &widths, |&bits| {
+        let info: KernelInfo = compile_time::precompile_power(bits, architecture, LoadOptions::new())?;
+        Ok((describe("pow_mod", bits, LoadOptions::new(), &info), info.jit_time))
+    })?;
+    let (time, bits) = times.into_iter().zip(widths).max().ok_or(NO_SUCH_WIDTH)?;
+    println!("slowest: {bits} bits, {:.2} s", time.as_secs_f64());
+    Ok(())
+}
+
+fn compile_rows(options: &Options, architecture: &str) -> Result<(), Failure> {
+    compile_each(options, &choices(options)?, |&(row, setting)| {
+        let info: KernelInfo = (row.precompile)(architecture, setting)?;
+        Ok((describe(row.name, row.bits, setting, &info), info.jit_time))
+    })?;
+    let auto: LoadOptions = LoadOptions::new();
+    for growth in options.growths() {
+        let mut seconds: [f64; 2] = [0.0; 2];
+        for (seconds, (statements, precompile)) in seconds.iter_mut().zip(growth.lengths) {
+            let info: KernelInfo = precompile(architecture, auto)?;
+            println!("{}", describe(&format!("{} x{statements}", growth.name), growth.bits, auto, &info));
+            *seconds = info.jit_time.as_secs_f64();
+        }
+        let [(short, _), (long, _)] = growth.lengths;
+        println!(
+            "{}: {} times the statements take {:.1} times the JIT",
+            growth.name,
+            long / short,
+            seconds[1] / seconds[0]
+        );
+    }
+    Ok(())
+}
+
+fn run(options: &Options) -> Result<(), Failure> {
+    if let Some(architecture) = &options.compile {
+        // No entry can be read or written below a file, so every compilation is cold.
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("LIMBFUSE_CACHE_DIR", std::env::current_exe()?) };
+        compile_time::warm_up(architecture)?;
+        return if options.every_width {
+            compile_every_width(options, architecture)
+        } else {
+            compile_rows(options, architecture)
+        };
+    }
+    let chosen = choices(options)?;
     let device = Device::auto()?;
     if !device.is_gpu() && options.count.is_none() {
         return Err("no GPU is in use; give a small --count to run on the CPU, or --compile sm_90".into());
@@ -89,7 +165,8 @@ fn run(options: &Options) -> Result<(), Failure> {
     let mut ratios: Vec<(usize, f64)> = Vec::new();
     for ((row, setting), (info, measure)) in chosen.into_iter().zip(loaded) {
         let count = options.count.map_or(row.batch_size(), NonZeroUsize::get);
-        let seconds = measure(count).map_err(|error| format!("{}: {error}", describe(row, setting, &info)))?;
+        let seconds =
+            measure(count).map_err(|error| format!("{}: {error}", describe(row.name, row.bits, setting, &info)))?;
         let (rate, peer) = (count as f64 * row.operations() / seconds, peers::find(row.name, row.bits)?);
         ratios.extend(peer.as_ref().filter(|_| row.name == "pow_mod").map(|peer| (row.bits, rate / peer.rate)));
         if options.csv {
@@ -100,7 +177,7 @@ fn run(options: &Options) -> Result<(), Failure> {
             });
             println!(
                 "{} {rate:9.3e}/s {:3.0}% of limit {versus}",
-                describe(row, setting, &info),
+                describe(row.name, row.bits, setting, &info),
                 100.0 * rate / row.card_limit()
             );
         }
