@@ -74,7 +74,7 @@ impl Checker<'_> {
         if ty.mentions(&|part| *part == Type::ArithError) {
             return self.error(written, "an `ArithError` cannot be stored alone; use `Result<T>`");
         }
-        if self.program.layout(&ty).0 == 0 && !ty.mentions(&Type::is_excused) {
+        if self.program.layout(&ty).0 == 0 && !self.program.contains(&ty, &Type::is_excused) {
             return self.error(written, "this type holds no data");
         }
         ty
