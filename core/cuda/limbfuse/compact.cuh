@@ -5,10 +5,10 @@
 
 namespace limbfuse::detail::compact {
 
-// From this many limbs a power trades 2 or 3% of its rate for half of its compile time.
+// From this many limbs a power trades 2 to 5% of its rate for up to half of its compile time.
 template <int N, int T> constexpr bool SERVES = T == 1 && N >= 20;
 
-// Up to this many limbs, a power still compiles soon enough with its product unrolled.
+// Up to this many limbs, a power still compiles soon enough with its product and its reduction unrolled.
 constexpr int MOST_UNROLLED_LIMBS = 24;
 
 // Adds a times the low ROWS words of x.lo to x.hi, and moves all of x down by ROWS words.
@@ -43,6 +43,28 @@ template <int N> LIMBFUSE_INLINE Double<N, 1> wide(const Num<N, 1>& a, const Num
     return r;
   } else if constexpr (N <= MOST_UNROLLED_LIMBS) return karatsuba::wide(a, b);
   else return karatsuba::looped_wide(a, b);
+}
+
+// Sets x to (x + q * m) / 2^(32 ROWS). That fits N words, since q is below 2^(32 ROWS).
+template <int ROWS, int N> LIMBFUSE_INLINE void clear_words(Num<N, 1>& x, const Num<N, 1>& m, u32 m_prime) {
+  Sums<N, true> sums;
+  sums.start_from(x.w);
+#pragma unroll
+  for (int i = 0; i < ROWS; i++) integer_engine::clear_word<1>(sums, i, m.w, m_prime);
+  sums.merge(ROWS, N + ROWS - 1);
+#pragma unroll
+  for (int k = 0; k < N; k++) x.w[k] = sums.at[0][ROWS + k];
+}
+
+// Montgomery's reduction: sets r to (x + q * m) / 2^(32N), and returns the bit above it.
+template <int N> LIMBFUSE_INLINE u32 reduce(Num<N, 1>& r, const Double<N, 1>& x, const Num<N, 1>& m, u32 m_prime) {
+  // Four passes cost 2% more of the rate than two, which is too much at 1024 bits, the width of RSA-2048's primes.
+  constexpr int PASSES = N <= MOST_UNROLLED_LIMBS ? 1 : N == 32 ? 2 : 4;
+  r = x.lo;
+  if constexpr (N % PASSES > 0) clear_words<N % PASSES>(r, m, m_prime);
+#pragma unroll 1
+  for (int pass = 0; pass < PASSES; pass++) clear_words<N / PASSES>(r, m, m_prime);
+  return add_to(r, x.hi);
 }
 
 }  // namespace limbfuse::detail::compact

@@ -1,6 +1,7 @@
 // Montgomery products with R = 2^(32N). An engine divides by the top of the padding, so the
 // factors are first shifted up by the padding between them.
 #pragma once
+#include "limbfuse/compact.cuh"
 #include "limbfuse/multiply.cuh"
 
 namespace limbfuse::detail {
@@ -18,18 +19,15 @@ template <int C, int T> __device__ __noinline__ Tuple<Num<C, T>, u32> shared_mon
   return make<Tuple<Num<C, T>, u32>>(a, above);
 }
 
-// Sets a to (x + q * m) / 2^(32C), and returns the bit above it.
-template <int C> LIMBFUSE_INLINE u32 montgomery_reduction(Num<C, 1>& a, const Double<C, 1>& x, const Num<C, 1>& m, u32 m_prime) {
-  // The low half alone gives at most m, so no bit is above it.
-  integer_engine::montgomery<Factors::None>(a = x.lo, m, m, m_prime);
-  return add_to(a, x.hi);
-}
-
 // As `integer_engine::montgomery`, by the faster method for the width.
 template <Factors FACTORS, int C, int T>
 LIMBFUSE_INLINE u32 integer_montgomery(Num<C, T>& a, const Num<C, T>& b, const Num<C, T>& m, u32 m_prime) {
-  if constexpr (karatsuba::SERVES<C, T> && FACTORS == Factors::Two) return montgomery_reduction(a, karatsuba::wide(a, b), m, m_prime);
-  else if constexpr (T > 1 && C > 24 * T && FACTORS != Factors::None) {
+  if constexpr (karatsuba::SERVES<C, T> && FACTORS == Factors::Two) {
+    const Double<C, T> whole = karatsuba::wide(a, b);
+    // The low half alone gives at most m, so no bit is above it.
+    integer_engine::montgomery<Factors::None>(a = whole.lo, b, m, m_prime);
+    return add_to(a, whole.hi);
+  } else if constexpr (T > 1 && C > 24 * T && FACTORS != Factors::None) {
     // So many limbs a lane take seconds to compile, so squares and products share one copy.
     const auto result = shared_montgomery(a, FACTORS == Factors::Square ? a : b, m, m_prime);
     a = part<0>(result);
@@ -53,7 +51,7 @@ template <int N, int T, bool SPARE_BIT = false> struct MontgomeryRing {
   // x / R, for a product x that one thread holds.
   LIMBFUSE_INLINE Element reduced(const Double<N, 1>& x) const {
     Element r;
-    const u32 carry = montgomery_reduction(r, x, m, m_prime);
+    const u32 carry = compact::reduce(r, x, m, m_prime);
     return reduce_once(r, SPARE_BIT ? 0 : carry, m);
   }
 
@@ -82,7 +80,7 @@ template <int C, int T> struct LazyMontgomeryRing {
   // x / R, for a product x that one thread holds.
   LIMBFUSE_INLINE Element reduced(const Double<C, 1>& x) const {
     Element r;
-    if (montgomery_reduction(r, x, m, m_prime)) subtract_from(r, m);
+    if (compact::reduce(r, x, m, m_prime)) subtract_from(r, m);
     return r;
   }
 
