@@ -53,15 +53,30 @@ macro_rules! field_additions {
     };
 }
 
+macro_rules! scalar_statements {
+    ($module:ident: $($factors:tt)*) => {
+        straight_line! { $module [(mut x: u32, b: u32) -> u32 = x;] { x = x * 3 + (b ^ 7); } $($factors)* }
+    };
+}
+
 field_additions!(additions_40: 2 10);
 field_additions!(additions_400: 2 10 10);
+scalar_statements!(scalars_200: 2 10 10);
+scalar_statements!(scalars_2000: 2 10 10 10);
 
 /// How compile time grows with length.
-pub const GROWTHS: &[Growth] = &[Growth {
-    name: "bls12_381_add",
-    bits: 384,
-    lengths: [(40, additions_40::line::precompile), (400, additions_400::line::precompile)],
-}];
+pub const GROWTHS: &[Growth] = &[
+    Growth {
+        name: "bls12_381_add",
+        bits: 384,
+        lengths: [(40, additions_40::line::precompile), (400, additions_400::line::precompile)],
+    },
+    Growth {
+        name: "scalar",
+        bits: 32,
+        lengths: [(200, scalars_200::line::precompile), (2000, scalars_2000::line::precompile)],
+    },
+];
 
 /// Every width up to 8192 bits.
 pub fn power_widths() -> impl Iterator<Item = usize> {

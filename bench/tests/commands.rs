@@ -43,6 +43,13 @@ fn compile_times_are_cold_and_show_local_memory() {
 }
 
 #[test]
+fn growth_with_length_is_given_as_a_ratio() {
+    let (passed, text) = bench("--compile sm_90 --workload scalar");
+    let parts: [&str; 3] = ["scalar x200 ", "scalar x2000 ", "scalar: 10 times the statements take"];
+    assert!(passed && parts.iter().all(|part| text.contains(part)), "{text}");
+}
+
+#[test]
 fn powers_compile_at_widths_that_have_no_row() {
     let (passed, text) = bench("--compile sm_90 --every-width --bits 96,256 --jobs 2");
     assert!(passed && text.lines().count() == 3 && text.contains("slowest: "), "{text}");
