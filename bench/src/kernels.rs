@@ -103,6 +103,7 @@ bigint_kernel! {
 pub fn pow_mod_at(bits: u32) -> Definition {
     let mut definition: Definition = pow_mod::<Uint<256>>::__definition();
     definition.generics[0].bits = bits;
+    definition.layouts.clear();
     for widths in [&mut definition.widths, &mut definition.busy_widths, &mut definition.multiplied_widths] {
         widths.fill(bits);
     }

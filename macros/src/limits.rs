@@ -18,6 +18,8 @@ pub const MAX_COVERAGE_STEPS: usize = 50_000;
 pub const MAX_TUPLE_LEN: usize = 12;
 /// The fields of a type and of the structs and tuples in it. An array's element counts once.
 pub const MAX_FIELDS: usize = 4096;
+/// Those of one struct alone. NVRTC's time for a whole one grows with their square.
+pub const MAX_STRUCT_FIELDS: usize = 1024;
 /// Types inside types.
 pub const MAX_TYPE_DEPTH: usize = 32;
 /// A GPU thread has 512 KiB of local memory for all its values.

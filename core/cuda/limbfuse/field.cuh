@@ -30,16 +30,12 @@ template <class F> LIMBFUSE_INLINE F field_zero() { return {}; }
 template <class F> LIMBFUSE_INLINE F field_one() { return F::of(F::Constants::r().limbs); }
 template <class F> LIMBFUSE_INLINE typename F::U field_modulus() { return F::Constants::modulus(); }
 template <class F> LIMBFUSE_INLINE bool field_is_zero(const F& a) { return is_zero(a.raw()); }
-template <class F> LIMBFUSE_OPTIMISED_INLINE F field_sub(const F& a, const F& b) {
-  return F::of(as_sum([=] { return sub_mod(a.raw(), b.raw(), F::ring().m); }));
-}
+template <class F> LIMBFUSE_OPTIMISED_INLINE F field_sub(const F& a, const F& b) { return F::of(sub_mod(a.raw(), b.raw(), F::ring().m)); }
 template <class F> LIMBFUSE_INLINE F field_neg(const F& a) { return field_sub(F{}, a); }
 
 template <class F> LIMBFUSE_OPTIMISED_INLINE F field_add(const F& a, const F& b) {
-  return F::of(as_sum([=] {
-    if constexpr (F::Constants::SPARE_BIT) return reduce_once(a.raw() + b.raw(), 0, F::ring().m);
-    else return add_mod(a.raw(), b.raw(), F::ring().m);
-  }));
+  if constexpr (F::Constants::SPARE_BIT) return F::of(reduce_once(a.raw() + b.raw(), 0, F::ring().m));
+  else return F::of(add_mod(a.raw(), b.raw(), F::ring().m));
 }
 template <class F> LIMBFUSE_INLINE F field_double(const F& a) { return field_add(a, a); }
 

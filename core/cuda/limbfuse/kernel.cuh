@@ -28,6 +28,10 @@ template <class T> LIMBFUSE_INLINE u32 trailing_zeros(T a) { return count_ones(T
 
 }  // namespace scalar
 
+// An argument whose address goes to a function out of line. NVRTC would copy the function for the memory that each
+// address is in, and where such calls nest it may never finish.
+template <class T> LIMBFUSE_INLINE auto& opaque(T&& value) { return *ptx::forgotten(&value); }
+
 template <class R> LIMBFUSE_INLINE R failure(const ArithError& error) {
   R result = {};
   part<0>(result) = error;

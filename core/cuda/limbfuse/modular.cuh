@@ -5,11 +5,6 @@
 #include "limbfuse/power.cuh"
 #include "limbfuse/uint.cuh"
 
-// The compiler clears this for a kernel with very many modular sums. A call compiles in under a third of a sum's time.
-#ifndef LIMBFUSE_INLINE_SUMS
-#define LIMBFUSE_INLINE_SUMS true
-#endif
-
 namespace limbfuse {
 
 // The modulus and its reciprocal.
@@ -26,15 +21,6 @@ template <class U> LIMBFUSE_INLINE U raw(const Mont<U>& x) { return part<0>(x); 
 template <class U> LIMBFUSE_INLINE Mont<U> from_raw(const U& x) { return make<Mont<U>>(x); }
 
 namespace detail {
-
-template <class F> LIMBFUSE_INLINE auto as_sum(F body) { return inline_if<LIMBFUSE_INLINE_SUMS>(body); }
-
-template <class U> LIMBFUSE_OPTIMISED_INLINE U sum_mod(const U& a, const U& b, const U& m) {
-  return {as_sum([=] { return add_mod(a.limbs, b.limbs, m.limbs); })};
-}
-template <class U> LIMBFUSE_OPTIMISED_INLINE U difference_mod(const U& a, const U& b, const U& m) {
-  return {as_sum([=] { return sub_mod(a.limbs, b.limbs, m.limbs); })};
-}
 
 LIMBFUSE_INLINE Exponent<1, 1> exponent(u32 e) { return Exponent<1, 1>(small<1, 1>(e)); }
 LIMBFUSE_INLINE Exponent<2, 1> exponent(u64 e) { return Exponent<2, 1>(small<2, 1>(e)); }
@@ -74,11 +60,11 @@ template <class U> LIMBFUSE_INLINE U modulo(const Wide<U>& a, const U& m, Fault&
 
 template <class U> LIMBFUSE_INLINE U add_mod(const U& a, const U& b, const U& m, Fault& fault) {
   detail::require_reduced(a, b, m, fault);
-  return detail::sum_mod(a, b, m);
+  return {detail::add_mod(a.limbs, b.limbs, m.limbs)};
 }
 template <class U> LIMBFUSE_INLINE U sub_mod(const U& a, const U& b, const U& m, Fault& fault) {
   detail::require_reduced(a, b, m, fault);
-  return detail::difference_mod(a, b, m);
+  return {detail::sub_mod(a.limbs, b.limbs, m.limbs)};
 }
 template <class U> LIMBFUSE_INLINE U mul_mod(const U& a, const U& b, const U& m, Fault& fault) { return modulo(mul_wide(a, b), m, fault); }
 
@@ -138,10 +124,10 @@ template <class U, class E> LIMBFUSE_INLINE Mont<U> pow_montgomery(const Mont<U>
   })});
 }
 template <class U> LIMBFUSE_INLINE Mont<U> add_mod(const Mont<U>& a, const Mont<U>& b, const MontgomeryModulus<U>& m) {
-  return from_raw(detail::sum_mod(raw(a), raw(b), modulus(m)));
+  return from_raw(U{detail::add_mod(raw(a).limbs, raw(b).limbs, modulus(m).limbs)});
 }
 template <class U> LIMBFUSE_INLINE Mont<U> sub_mod(const Mont<U>& a, const Mont<U>& b, const MontgomeryModulus<U>& m) {
-  return from_raw(detail::difference_mod(raw(a), raw(b), modulus(m)));
+  return from_raw(U{detail::sub_mod(raw(a).limbs, raw(b).limbs, modulus(m).limbs)});
 }
 template <class U> LIMBFUSE_INLINE U reduce_montgomery(const Wide<U>& x, const MontgomeryModulus<U>& m, Fault& fault) {
   detail::fail_if<U>(fault, NotReduced, [&] { return !less(x.hi(), modulus(m)); });

@@ -143,12 +143,12 @@ template <int N, int T> LIMBFUSE_INLINE Num<N, T> reduce_once(const Num<N, T>& x
   return choose(subtract_from(less_m, m) > carry, x, less_m);
 }
 
-template <int N, int T> LIMBFUSE_INLINE Num<N, T> add_mod(Num<N, T> a, const Num<N, T>& b, const Num<N, T>& m) {
+template <int N, int T> LIMBFUSE_OPTIMISED_INLINE Num<N, T> add_mod(Num<N, T> a, const Num<N, T>& b, const Num<N, T>& m) {
   const u32 carry = add_to(a, b);
   return reduce_once(a, carry, m);
 }
 
-template <int N, int T> LIMBFUSE_INLINE Num<N, T> sub_mod(Num<N, T> a, const Num<N, T>& b, const Num<N, T>& m) {
+template <int N, int T> LIMBFUSE_OPTIMISED_INLINE Num<N, T> sub_mod(Num<N, T> a, const Num<N, T>& b, const Num<N, T>& m) {
   const bool borrow = subtract_from(a, b);
   return a + choose(borrow, m, {});
 }

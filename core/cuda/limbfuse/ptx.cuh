@@ -47,6 +47,10 @@ LIMBFUSE_INLINE i64 mad_signed(i32 a, i32 b, i64 sum) {
 
 // Keeps the value, but not what the compiler knows of its origin.
 LIMBFUSE_INLINE void forget(i32& value) { asm volatile("" : "+r"(value)); }
+template <class T> LIMBFUSE_INLINE T* forgotten(T* address) {
+  asm("" : "+l"(address));
+  return address;
+}
 
 // The next three need sm_80. They are templates, so that older targets compile none of them.
 // sums += a * b, for a 16x32 and a 32x8 matrix of bytes that the whole warp holds.

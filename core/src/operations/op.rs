@@ -3,7 +3,7 @@
 macro_rules! ops {
     ($($variant:ident = $function:literal,)*) => {
         /// One variant for each function of the CPU back end. Rows that differ only in spelling share one.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum Op {
             $(#[doc = concat!("`", $function, "`.")] $variant,)*
         }

@@ -10,7 +10,7 @@ use syn::{Attribute, Ident, ItemStruct, ItemType, Member, Visibility};
 
 use super::{Checker, Declaration, Progress, Scope};
 use crate::ir::{Alias, Constant, Field, Header, Known, Struct, StructField};
-use crate::limits::{MAX_TYPE_BYTES, with_stack};
+use crate::limits::{MAX_STRUCT_FIELDS, MAX_TYPE_BYTES, with_stack};
 use crate::parse::{self, find_attribute};
 use crate::types::Type;
 
@@ -112,6 +112,9 @@ impl Checker<'_> {
         }
         if fields.is_empty() {
             self.error(&item.ident, "a struct needs at least one field");
+        } else if fields.len() > MAX_STRUCT_FIELDS {
+            self.error(&item.ident, format!("a struct has at most {MAX_STRUCT_FIELDS} fields; use an array"));
+            fields.iter_mut().for_each(|field| field.ty = Type::Error);
         }
         let header = self.header(&item.attrs, &item.vis, &item.ident);
         if fields.iter().map(|field| self.program.layout(&field.ty).0).sum::<u64>() > MAX_TYPE_BYTES {
@@ -121,8 +124,9 @@ impl Checker<'_> {
             );
             fields.iter_mut().for_each(|field| field.ty = Type::Error);
         }
-        if self.bounded_in_extent(Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect()), &item.ident)
-            == Type::Error
+        if fields.len() <= MAX_STRUCT_FIELDS
+            && self.bounded_in_extent(Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect()), &item.ident)
+                == Type::Error
         {
             fields.iter_mut().for_each(|field| field.ty = Type::Error);
         }

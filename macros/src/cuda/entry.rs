@@ -20,7 +20,7 @@ impl Emitter<'_> {
         let batch = |pointer: &str, ty: &Type| format!("Table<{}, LANES>{{{pointer}}}", self.ty(ty));
         let own = |pointer: &str, ty: &Type| format!("element({}, position)", batch(pointer, ty));
         let mut signature: Vec<String> = vec!["Launch launch".to_owned()];
-        let mut arguments: Vec<String> = vec!["instance".to_owned()];
+        let mut arguments: Vec<String> = Vec::new();
         let mut updates: Vec<String> = Vec::new();
         for (index, parameter) in kernel.parameters.iter().enumerate() {
             let (pointer, ty) = (format!("in{index}"), self.ty(&parameter.ty));
@@ -44,7 +44,7 @@ impl Emitter<'_> {
             });
         }
 
-        let call = format!("{}({})", self.function_name(id), list(arguments));
+        let call = self.call(id, arguments);
         let catches = matches!(kernel.result, Type::Result(_));
         let result = if catches { format!("settled(instance, {call})") } else { call };
         lines.push(format!("const auto result = {result};"));

@@ -1,42 +1,70 @@
 //! Function bodies in CUDA. A failure is noted in `instance`, and every caller then returns.
 
-use limbfuse_core::operations::{Failure, Form};
+use limbfuse_core::operations::{Failure, Form, Operation};
+use quote::format_ident;
 
-use super::{Emitter, angled, list, name};
+use super::{Declaration, Emitter, angled, list, name};
 use crate::ir::{
-    Argument, Function, Inline, LocalId, Passing, Place, Root, Spelling, Statement, Step, UnaryOp, Value, any_statement,
+    Argument, BinaryOp, Function, Inline, LocalId, Passing, Place, Root, Spelling, Statement, Step, UnaryOp, Value,
+    walk,
 };
+use crate::types::{Scalar, Type};
+
+/// What a function does with the running instance.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum InstanceUse {
+    None,
+    ReadsIndex,
+    MayFail,
+}
 
 struct Body<'a> {
     emitter: &'a Emitter<'a>,
     function: &'a Function,
-    /// For each function before this one, whether it can stop the instance.
-    can_fail: &'a [bool],
+}
+
+/// For each function, of which callees come first.
+pub(super) fn instance_uses(functions: &[Function]) -> Vec<InstanceUse> {
+    let mut uses: Vec<InstanceUse> = Vec::new();
+    for function in functions {
+        let mut own = InstanceUse::None;
+        walk(&function.code.statements, &mut |statement| {
+            own = own.max(match statement {
+                Statement::Let(_, Value::Operation { row, .. }) if row.failure == Failure::ByPolicy => {
+                    InstanceUse::MayFail
+                }
+                Statement::Fail(..) => InstanceUse::MayFail,
+                Statement::Let(_, Value::Call { function, .. }) => uses[*function],
+                Statement::Let(_, Value::Instance) => InstanceUse::ReadsIndex,
+                _ => InstanceUse::None,
+            });
+        });
+        uses.push(own);
+    }
+    uses
 }
 
 impl Emitter<'_> {
-    pub(super) fn function_name(&self, id: usize) -> String {
+    fn function_name(&self, id: usize) -> String {
         name('f', id, &self.kernel.device.functions[id].header.name)
     }
 
-    pub(super) fn functions(&self) -> Vec<String> {
-        let mut can_fail: Vec<bool> = Vec::new();
-        let mut texts: Vec<String> = Vec::new();
-        for (id, function) in self.kernel.device.functions.iter().enumerate() {
-            let body = Body { emitter: self, function, can_fail: &can_fail };
-            texts.push(self.function(id, &body));
-            let fails = |statement: &Statement| match statement {
-                Statement::Let(_, value) => !body.failure_check(value).is_empty(),
-                other => matches!(other, Statement::Fail(..)),
-            };
-            can_fail.push(any_statement(&function.code.statements, fails));
-        }
-        texts
+    pub(super) fn call(&self, id: usize, arguments: Vec<String>) -> String {
+        let function: &Function = &self.kernel.device.functions[id];
+        let instance = (self.instance_uses[id] != InstanceUse::None).then(|| (true, "instance".to_owned()));
+        let by_address = function.parameters.iter().map(|parameter| parameter.passing != Passing::Value);
+        let passed = instance.into_iter().chain(by_address.zip(arguments)).map(|(is_address, argument)| {
+            if is_address && function.inline == Inline::Never { format!("opaque({argument})") } else { argument }
+        });
+        format!("{}({})", self.function_name(id), list(passed))
     }
 
     /// A borrowed parameter is deduced, since it may be in registers or in memory.
-    fn function(&self, id: usize, body: &Body<'_>) -> String {
-        let function: &Function = body.function;
+    pub(super) fn function(&self, id: usize) -> String {
+        let function: &Function = &self.kernel.device.functions[id];
+        let body = Body { emitter: self, function };
+        let instance: Option<String> =
+            (self.instance_uses[id] != InstanceUse::None).then(|| "Instance& instance".to_owned());
         let parameters = || function.parameters.iter().enumerate();
         let borrowed = parameters().filter(|(_, parameter)| parameter.passing != Passing::Value);
         let deduced: String = angled(borrowed.map(|(local, _)| format!("class A{local}")));
@@ -51,7 +79,7 @@ impl Emitter<'_> {
             if function.inline == Inline::Never { "__device__ __noinline__" } else { "LIMBFUSE_INLINE" },
             self.ty(&function.result),
             self.function_name(id),
-            list(std::iter::once("Instance& instance".to_owned()).chain(declared)),
+            list(instance.into_iter().chain(declared)),
             body.statements(&function.code.statements, 1),
         )
     }
@@ -84,6 +112,11 @@ impl Body<'_> {
         })
     }
 
+    /// Whether a place is in no buffer, so that it needs none of the calls that NVRTC would have to inline.
+    fn is_own(&self, place: &Place) -> bool {
+        matches!(place.root, Root::Local(id) if self.function.code.locals[id].passing == Passing::Value)
+    }
+
     fn statements(&self, statements: &[Statement], depth: usize) -> String {
         let indent = "  ".repeat(depth);
         statements.iter().map(|statement| [&indent, &self.statement(statement, depth), "\n"].concat()).collect()
@@ -111,6 +144,9 @@ impl Body<'_> {
                 let is_large: bool = self.emitter.program.is_large(&self.function.code.locals[*id].ty);
                 format!("{} {}{};", self.type_of(*id), self.local(*id), if is_large { "" } else { " = {}" })
             }
+            Statement::Assign(place, value) if self.is_own(place) => {
+                format!("{} = {};", self.place(place), self.local(*value))
+            }
             Statement::Assign(place, value) => format!("assign({}, {});", self.place(place), self.local(*value)),
             Statement::If(condition, yes, no) if yes.is_empty() => {
                 format!("if (!{}) {}", self.local(*condition), block(no))
@@ -137,7 +173,9 @@ impl Body<'_> {
             Value::Operation { row, site: Some(site), .. } if row.failure == Failure::ByPolicy => {
                 format!(" if (instance.failed_at({site})) return {{}};")
             }
-            Value::Call { function, .. } if self.can_fail[*function] => " if (instance.failed()) return {};".to_owned(),
+            Value::Call { function, .. } if self.emitter.instance_uses[*function] == InstanceUse::MayFail => {
+                " if (instance.failed()) return {};".to_owned()
+            }
             _ => String::new(),
         }
     }
@@ -146,6 +184,7 @@ impl Body<'_> {
         let (emitter, ty) = (self.emitter, self.type_of(id));
         match value {
             Value::Literal(number) => emitter.literal(&self.function.code.locals[id].ty, number),
+            Value::Read(place) if self.is_own(place) => self.place(place),
             Value::Read(place) => format!("read({})", self.place(place)),
             Value::Borrow(..) => unreachable!("references are lowered"),
             Value::Length(place) => format!("length({})", self.place(place)),
@@ -153,30 +192,72 @@ impl Body<'_> {
             Value::Error(error) => format!("make<ArithError>(u32({}), 0u)", error.name()),
             Value::Aggregate(parts) => format!("make<{ty}>({})", self.locals(parts)),
             Value::Unary(op, operand) => unary(*op, &ty, &self.local(*operand)),
-            Value::Binary(op, a, b) => match op.spelling() {
-                Spelling::Function(function) => format!("scalar::{function}({})", self.locals(&[*a, *b])),
-                Spelling::Symbol(symbol) => format!("{} {symbol} {}", self.local(*a), self.local(*b)),
-            },
+            Value::Binary(op, a, b) => binary(*op, &self.function.code.locals[*a].ty, &self.local(*a), &self.local(*b)),
+            Value::Equal(a, b) if matches!(self.function.code.locals[*a].ty, Type::Scalar(_)) => {
+                format!("{} == {}", self.local(*a), self.local(*b))
+            }
             Value::Equal(a, b) => format!("equal({})", self.locals(&[*a, *b])),
             Value::Select(condition, a, b) => format!("select({})", self.locals(&[*condition, *a, *b])),
-            Value::Operation { row, subject, target, operands, .. } => {
+            Value::Operation { row, subject, target, operands, is_shared, .. } => {
                 let named = if matches!(row.form, Form::Associated(_) | Form::Constant(_)) {
                     Some(subject)
                 } else {
                     target.as_ref()
                 };
-                let fault = if row.failure == Failure::ByPolicy { ", instance" } else { "" };
-                format!("{}{}({}{fault})", row.device, angled(named.map(|ty| emitter.ty(ty))), self.locals(operands))
+                let function: String = row.device.to_owned() + &angled(named.map(|ty| emitter.ty(ty)));
+                if *is_shared {
+                    return self.shared_operation(row, &function, &ty, operands);
+                }
+                format!(
+                    "{function}({}{})",
+                    self.locals(operands),
+                    if row.failure == Failure::ByPolicy { ", instance" } else { "" }
+                )
             }
             Value::Call { function, arguments, .. } => {
                 let passed = arguments.iter().map(|argument| match argument {
                     Argument::Value(local) => self.local(*local),
                     Argument::Borrowed(place) | Argument::BorrowedMut(place) => self.place(place),
                 });
-                let passed = list(std::iter::once("instance".to_owned()).chain(passed));
-                format!("{}({passed})", emitter.function_name(*function))
+                emitter.call(*function, passed.collect())
             }
         }
+    }
+
+    /// A call of the one copy that an operation has for these types.
+    fn shared_operation(&self, row: &Operation, function: &str, result: &str, operands: &[LocalId]) -> String {
+        let values = operands
+            .iter()
+            .enumerate()
+            .map(|(position, &id)| (self.type_of(id), format!("x{position}"), self.local(id)));
+        let fault = (row.failure == Failure::ByPolicy)
+            .then(|| ("Fault&".to_owned(), "fault".to_owned(), "opaque(instance)".to_owned()));
+        let (types, names, arguments): (Vec<String>, Vec<String>, Vec<String>) = values.chain(fault).collect();
+        let parameters: String = list(types.iter().zip(&names).map(|(ty, name)| format!("{ty} {name}")));
+        let rest: String = format!("({parameters}) {{ return {function}({}); }}\n", list(names));
+        let copy: String = self.emitter.declared(
+            Declaration::Operation(rest.clone()),
+            'o',
+            &format_ident!("{}", row.device),
+            |name| format!("__device__ __noinline__ {result} {name}{rest}"),
+        );
+        format!("{copy}({})", list(arguments))
+    }
+}
+
+/// On `u32` and `u64`, C++'s own operators wrap.
+fn binary(op: BinaryOp, operand: &Type, a: &str, b: &str) -> String {
+    let unsigned: Option<Scalar> = operand.integer().filter(|scalar| !scalar.is_signed() && scalar.bits() >= 32);
+    match (op, unsigned, op.spelling()) {
+        (BinaryOp::Add, Some(_), _) => format!("{a} + {b}"),
+        (BinaryOp::Sub, Some(_), _) => format!("{a} - {b}"),
+        (BinaryOp::Mul, Some(_), _) => format!("{a} * {b}"),
+        (BinaryOp::Div, Some(_), _) => format!("{a} / {b}"),
+        (BinaryOp::Rem, Some(_), _) => format!("{a} % {b}"),
+        (BinaryOp::Shl, Some(scalar), _) => format!("{a} << {b} % {}", scalar.bits()),
+        (BinaryOp::Shr, Some(scalar), _) => format!("{a} >> {b} % {}", scalar.bits()),
+        (.., Spelling::Function(function)) => format!("scalar::{function}({a}, {b})"),
+        (.., Spelling::Symbol(symbol)) => format!("{a} {symbol} {b}"),
     }
 }
 

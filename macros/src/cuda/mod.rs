@@ -15,6 +15,7 @@ use syn::Ident;
 
 use crate::ir::{Kernel, Program};
 use crate::types::Type;
+use functions::{InstanceUse, instance_uses};
 
 /// A generic kernel's source compiles alone, at this width, until the runtime names another.
 const DEFAULT_GENERIC: &str = "Uint<1024, LANES>";
@@ -23,11 +24,14 @@ const DEFAULT_GENERIC: &str = "Uint<1024, LANES>";
 enum Declaration {
     Type(Type),
     Constant(usize),
+    /// By its text after the name.
+    Operation(String),
 }
 
 struct Emitter<'a> {
     program: &'a Program,
     kernel: &'a Kernel,
+    instance_uses: Vec<InstanceUse>,
     /// Numbered as the kernel comes to them, so that an edit elsewhere in the block leaves its source alone.
     names: RefCell<HashMap<Declaration, String>>,
     /// Each after those that it names.
@@ -38,8 +42,17 @@ struct Emitter<'a> {
 
 pub fn emit(program: &Program, kernel: &Kernel) -> String {
     let (names, declarations, asserted) = Default::default();
-    let emitter = Emitter { program, kernel, names, declarations, asserted };
-    let (stored, functions, entry) = (emitter.stored_types(), emitter.functions(), emitter.entry());
+    let emitter = Emitter {
+        program,
+        kernel,
+        instance_uses: instance_uses(&kernel.device.functions),
+        names,
+        declarations,
+        asserted,
+    };
+    let stored: String = emitter.stored_types();
+    let functions: Vec<String> = (0..kernel.device.functions.len()).map(|id| emitter.function(id)).collect();
+    let entry: String = emitter.entry();
     [vec![prelude(program, kernel)], emitter.declarations.take(), vec![stored], functions, vec![entry]]
         .concat()
         .join("\n")

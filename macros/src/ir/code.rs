@@ -64,6 +64,8 @@ pub enum Value {
         operands: Vec<LocalId>,
         /// `None` if it cannot fail.
         site: Option<SiteId>,
+        /// On the device, it is a call of one copy for all its uses.
+        is_shared: bool,
     },
     Call {
         function: usize,

@@ -156,6 +156,8 @@ pub struct DeviceCode {
     pub largest_inline_product: Option<u64>,
     /// Whether each kind of division, inverse and power has one copy.
     pub shares_loops: bool,
+    /// Whether it has so much code that each function must be assembled on its own.
+    pub is_long: bool,
 }
 
 /// What a kernel's whole call graph amounts to.

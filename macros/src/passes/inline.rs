@@ -1,38 +1,52 @@
 //! Decides what is inlined on the device. NVRTC's time grows faster than a function's size, so none may be large.
 
+use std::collections::HashSet;
+
 use limbfuse_core::operations::Cost;
 
 use super::outline;
+use super::share::{self, Signature};
 use super::size::Sizes;
-use crate::ir::{DeviceCode, Function, Inline, Program, SiteId, Statement, Value, each_value, walk_mut};
+use crate::ir::{DeviceCode, Function, Inline, Program, SiteId, Statement, Value, each_value, walk, walk_mut};
 
 /// A kernel up to this size is one function, which is fastest to run.
 const LARGEST_WHOLE_KERNEL: u64 = 6000;
 /// In a larger one, functions are cut into pieces of this size.
-const PIECE_SIZE: u64 = 1500;
+const PIECE_SIZE: u64 = 3000;
 /// There, a helper up to this size is inlined at each of several calls, since a call costs about a tenth of that.
 const LARGEST_REPEATED_HELPER: u64 = 300;
+/// Above this size, allocating registers across calls takes the assembler longer than all else.
+const LARGEST_JOINTLY_ASSEMBLED: u64 = 24000;
 /// The sizes of all products that are inlined, by the measure of `inlining.cuh`.
 const INLINE_PRODUCTS_SIZE: u64 = 600;
 
 /// The functions come callees first.
 pub fn run(program: &Program, functions: Vec<Function>, sites: Vec<SiteId>) -> DeviceCode {
-    let mut sizes = Sizes::new(program);
-    let mut total: u64 = 0;
-    for (id, function) in functions.iter().enumerate() {
+    let (mut sizes, mut largest) = (Sizes::new(program), 0);
+    for function in &functions {
         let size: u64 = sizes.of_code(&function.code);
-        let is_apart: bool = function.inline == Inline::Never || id + 1 == functions.len();
-        sizes.inlined.push((!is_apart).then_some(size));
-        total = total.max(if is_apart { size } else { 0 });
+        sizes.inlined.push((!is_apart(function)).then_some(size));
+        largest = size.max(largest);
     }
-    let functions: Vec<Function> = if total <= LARGEST_WHOLE_KERNEL { functions } else { bounded(program, functions) };
-    let (products, loops) = heavy_sites(&functions);
+    let mut functions: Vec<Function> =
+        if largest <= LARGEST_WHOLE_KERNEL { functions } else { bounded(program, functions) };
+    let (copies, own_sizes) = (copies_of(&functions), Sizes::new(program));
+    share::run(&mut functions, &copies, &own_sizes);
+    let size: u64 =
+        functions.iter().zip(&copies).map(|(function, copies)| copies * own_sizes.of_code(&function.code)).sum();
+    let (products, loops) = heavy_sites(&functions, &copies);
     DeviceCode {
+        is_long: size > LARGEST_JOINTLY_ASSEMBLED,
         functions,
         sites,
         largest_inline_product: (products > 1).then(|| INLINE_PRODUCTS_SIZE / products),
         shares_loops: loops > 1,
     }
+}
+
+/// Whether its code is in no other function.
+fn is_apart(function: &Function) -> bool {
+    function.inline == Inline::Never || function.is_kernel
 }
 
 fn callees(function: &Function) -> impl Iterator<Item = usize> {
@@ -67,25 +81,28 @@ fn bounded(program: &Program, functions: Vec<Function>) -> Vec<Function> {
     output
 }
 
-/// The products, and the divisions, inverses and powers, in all the kernel's code once its helpers are inlined.
-fn heavy_sites(functions: &[Function]) -> (u64, u64) {
-    let add = |a: (u64, u64), b: (u64, u64)| (a.0.saturating_add(b.0), a.1.saturating_add(b.1));
-    let (mut inlined, mut total): (Vec<(u64, u64)>, (u64, u64)) = Default::default();
-    for function in functions {
-        let of_value = |(_, value)| match value {
-            &Value::Call { function, .. } => inlined[function],
-            Value::Operation { row, .. } => match row.cost {
-                Cost::Linear => (0, 0),
-                Cost::Product => (1, 0),
-                Cost::Loop | Cost::Power => (0, 1),
-                Cost::ProductAndLoop => (1, 1),
-            },
-            _ => (0, 0),
-        };
-        let own: (u64, u64) = each_value(&function.code.statements).into_iter().map(of_value).fold((0, 0), add);
-        let is_apart: bool = function.inline == Inline::Never || function.is_kernel;
-        total = if is_apart { add(total, own) } else { total };
-        inlined.push(if is_apart { (0, 0) } else { own });
+/// How often each function's code is in the kernel, once it is inlined.
+fn copies_of(functions: &[Function]) -> Vec<u64> {
+    let mut copies: Vec<u64> = functions.iter().map(|function| is_apart(function).into()).collect();
+    for (id, function) in functions.iter().enumerate().rev() {
+        callees(function)
+            .filter(|&callee| !is_apart(&functions[callee]))
+            .for_each(|callee| copies[callee] += copies[id]);
     }
-    total
+    copies
+}
+
+/// The products, and the divisions, inverses and powers, in all the kernel's code.
+fn heavy_sites(functions: &[Function], copies: &[u64]) -> (u64, u64) {
+    let (mut products, mut loops, mut shared): (u64, u64, HashSet<Option<Signature>>) = Default::default();
+    for (Function { code, .. }, &copies) in functions.iter().zip(copies) {
+        walk(&code.statements, &mut |statement| {
+            let Statement::Let(_, Value::Operation { row, is_shared, .. }) = statement else { return };
+            let sites: u64 =
+                if *is_shared { shared.insert(share::signature(&code.locals, statement)).into() } else { copies };
+            products += if matches!(row.cost, Cost::Product | Cost::ProductAndLoop) { sites } else { 0 };
+            loops += if matches!(row.cost, Cost::Loop | Cost::Power | Cost::ProductAndLoop) { sites } else { 0 };
+        });
+    }
+    (products, loops)
 }

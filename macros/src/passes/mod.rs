@@ -9,6 +9,7 @@ mod monomorphise;
 mod outline;
 mod reference_arguments;
 mod references;
+mod share;
 mod size;
 mod unroll;
 

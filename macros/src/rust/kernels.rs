@@ -92,6 +92,7 @@ impl Emitter<'_> {
         }
         let function = &self.program.functions[kernel.function];
         let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(kernel.function));
+        let is_long: bool = kernel.device.is_long;
         let device_sites = kernel.device.sites.iter().map(|&site| site as u32);
         let layouts = function.stored_types().map(|ty| self.ty(ty));
         let generics = function.generics.iter().map(|generic| self.generic_name(generic));
@@ -118,6 +119,7 @@ impl Emitter<'_> {
                 widths: #widths,
                 busy_widths: #busy_widths,
                 multiplied_widths: #multiplied_widths,
+                is_long: #is_long,
                 work: ::limbfuse::__private::Work::#work,
             }
         }

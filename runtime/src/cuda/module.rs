@@ -29,17 +29,16 @@ pub(super) type Modules = Mutex<HashMap<blake3::Hash, Arc<Mutex<Option<Arc<Modul
 
 impl Gpu {
     /// The module, and whether it was in either cache.
-    pub fn module(&self, name: &str, source: &str) -> Result<(Arc<Module>, bool), Error> {
-        let job = Job::new(name, source, self.architecture)?;
+    pub fn module(&self, job: &Job) -> Result<(Arc<Module>, bool), Error> {
         let entry = self.modules.lock().unwrap_or_else(PoisonError::into_inner).entry(job.key).or_default().clone();
         let mut entry = entry.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(module) = &*entry {
-            tracing::trace!(kernel = name, "found in memory");
+            tracing::trace!(kernel = job.name, "found in memory");
             return Ok((module.clone(), true));
         }
         let (image, cached) = job.image()?;
         let module: Module = Module::load(&self.context, &image)?;
-        local_memory::check(name, module.local_bytes)?;
+        local_memory::check(job.name, module.local_bytes)?;
         Ok((entry.insert(Arc::new(module)).clone(), cached))
     }
 }

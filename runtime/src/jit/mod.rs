@@ -69,19 +69,19 @@ impl Image {
 }
 
 /// One compilation, and the key that covers everything that it depends on.
-pub(crate) struct Job<'a> {
+pub(crate) struct Job {
     nvrtc: &'static Nvrtc,
-    name: &'a str,
-    source: &'a str,
+    pub name: &'static str,
+    source: String,
     options: Vec<String>,
     pub key: blake3::Hash,
 }
 
-impl<'a> Job<'a> {
-    pub fn new(name: &'a str, source: &'a str, architecture: u32) -> Result<Self, Error> {
+impl Job {
+    pub fn new(name: &'static str, source: String, architecture: u32, is_long: bool) -> Result<Self, Error> {
         static HEADER_SUM: LazyLock<blake3::Hash> = LazyLock::new(|| blake3::hash(format!("{HEADERS:?}").as_bytes()));
         let nvrtc = Nvrtc::get()?;
-        let options = nvrtc.options_for(architecture)?;
+        let options = nvrtc.options_for(architecture, is_long)?;
         let key = blake3::hash(format!("{} {:?} {options:?}\n{source}", *HEADER_SUM, nvrtc.version).as_bytes());
         Ok(Job { nvrtc, name, source, options, key })
     }
@@ -94,7 +94,7 @@ impl<'a> Job<'a> {
             return Ok((image, true));
         }
         let start = std::time::Instant::now();
-        let image = self.nvrtc.compile(self.source, &self.options)?;
+        let image = self.nvrtc.compile(&self.source, &self.options)?;
         tracing::info!(kernel = self.name, options = ?self.options, time = ?start.elapsed(), "compiled");
         if let Some(Err(error)) = cache.map(|cache| cache.write(self.key, &image)) {
             tracing::warn!(kernel = self.name, %error, "could not write to the disk cache");

@@ -98,7 +98,7 @@ impl Nvrtc {
     }
 
     /// A GPU that this NVRTC does not know gets PTX for the newest older one, which the driver assembles.
-    pub fn options_for(&self, architecture: u32) -> Result<Vec<String>, Error> {
+    pub fn options_for(&self, architecture: u32, is_long: bool) -> Result<Vec<String>, Error> {
         let known = self.architectures.iter().map(|&known| known as u32).filter(|&known| known <= architecture).max();
         let Some(known) = known else {
             let (major, minor) = self.version;
@@ -107,6 +107,8 @@ impl Nvrtc {
         let mut options = vec!["--std=c++17".to_owned()];
         if known == architecture {
             options.extend([format!("--gpu-architecture=sm_{known}"), "--ptxas-options=-v".to_owned()]);
+            // The assembler would fit the registers of all functions to each other, in time that outgrows their size.
+            options.extend(is_long.then(|| "--ptxas-options=--cloning=no".to_owned()));
         } else {
             options.push(format!("--gpu-architecture=compute_{known}"));
         }

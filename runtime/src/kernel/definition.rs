@@ -8,6 +8,7 @@ use limbfuse_core::operations::Work;
 use super::Shape;
 use crate::Error;
 use crate::cpu::{Batch, Fault};
+use crate::jit::Job;
 
 /// An operation that can fail, its line, and any text that the user gave it.
 pub struct Site(pub &'static str, pub u32, pub Option<&'static str>);
@@ -45,10 +46,16 @@ pub struct Definition {
     pub multiplied_widths: Vec<u32>,
     /// The heaviest thing that it does.
     pub work: Work,
+    /// Whether it has so much code that each function must be assembled on its own.
+    pub is_long: bool,
 }
 
 impl Definition {
-    pub(super) fn source_for(&self, shape: Shape) -> String {
+    pub(super) fn job(&self, shape: Shape, architecture: u32) -> Result<Job, Error> {
+        Job::new(self.name, self.source_for(shape), architecture, self.is_long)
+    }
+
+    fn source_for(&self, shape: Shape) -> String {
         let mut source =
             format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
         if shape.tensor_tiles > 0 {

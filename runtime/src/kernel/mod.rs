@@ -18,7 +18,7 @@ pub use run::Pending;
 pub use streaming::Streaming;
 
 use crate::cuda::Module;
-use crate::jit::{Job, OLDEST_ARCHITECTURE, local_memory};
+use crate::jit::{OLDEST_ARCHITECTURE, local_memory};
 use crate::{Device, Error};
 
 /// How a kernel was compiled.
@@ -81,7 +81,7 @@ impl Kernel {
     fn with_shape(definition: Arc<Definition>, device: &Device, shape: Shape) -> Result<Kernel, Error> {
         let start = Instant::now();
         let compile =
-            |queue: &Arc<crate::cuda::Queue>| queue.gpu.module(definition.name, &definition.source_for(shape));
+            |queue: &Arc<crate::cuda::Queue>| queue.gpu.module(&definition.job(shape, queue.gpu.architecture)?);
         let loaded = device.queue.as_ref().map(compile).transpose()?;
         let mut info = KernelInfo::new(shape, start);
         if let Some((module, cached)) = &loaded {
@@ -102,7 +102,7 @@ impl Kernel {
             return Err(Error::InvalidArgument(reason));
         };
         let shape = options.shape_for(&definition, number)?;
-        let (image, cached) = Job::new(definition.name, &definition.source_for(shape), number)?.image()?;
+        let (image, cached) = definition.job(shape, number)?.image()?;
         local_memory::check(definition.name, image.local_bytes().unwrap_or(0))?;
         Ok(KernelInfo {
             registers: image.registers(),

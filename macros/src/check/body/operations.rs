@@ -357,7 +357,11 @@ impl Body<'_, '_> {
         let value = value.unwrap_or(Type::Error);
         let ty = if row.failure == Failure::AsResult { Type::Result(Box::new(value)) } else { value };
         let site: Option<SiteId> = (row.failure != Failure::Never).then(|| self.site(row.name, span));
-        self.define(ty, Value::Operation { row, subject: subject.clone(), target, operands, site }, span)
+        self.define(
+            ty,
+            Value::Operation { row, subject: subject.clone(), target, operands, site, is_shared: false },
+            span,
+        )
     }
 
     fn require_widths(
