@@ -47,7 +47,9 @@ impl Lowering<'_> {
     /// In Rust two such arguments are different elements, but rustc could not see that in our code. So one goes through a
     /// copy, and this gives the statements that write it back. In a body that is not Rust they may meet, which fails.
     pub fn separate(&mut self, arguments: &mut [Argument], span: Span, output: &mut Vec<Statement>) -> Vec<Statement> {
-        let mut copied: BTreeSet<usize> = BTreeSet::new();
+        let meets_earlier =
+            |&later: &usize| arguments[..later].iter().any(|earlier| share_a_result(earlier, &arguments[later]));
+        let mut copied: BTreeSet<usize> = (0..arguments.len()).filter(meets_earlier).collect();
         for (later, differences) in conflicts(arguments).collect::<Vec<_>>() {
             let (apart, mut check) = (self.code.label(), Vec::new());
             for pair in &differences {
@@ -89,4 +91,15 @@ fn conflicts(arguments: &[Argument]) -> impl Iterator<Item = (usize, Vec<[Step; 
             Some((later, steps.filter(|(a, b)| a != b).map(|(a, b)| [a.clone(), b.clone()]).collect()))
         },
     )
+}
+
+/// The CPU back end borrows all the value of a `Result` to reach a part of it.
+fn share_a_result(a: &Argument, b: &Argument) -> bool {
+    let up_to_result = |argument: &Argument| {
+        let mut whole: Argument = argument.clone();
+        let steps: &mut Vec<Step> = &mut whole.place_mut()?.steps;
+        steps.truncate(steps.iter().position(|step| *step == Step::OkValue)?);
+        Some(whole)
+    };
+    up_to_result(a).zip(up_to_result(b)).is_some_and(|(a, b)| a.conflicts_with(&b))
 }

@@ -252,7 +252,7 @@ impl Body<'_, '_> {
         if target.limb.is_some() {
             return self.failed_target(written, NO_LIMB_REFERENCE);
         }
-        let (target, errors) = (self.lent(target), self.checker.diagnostics.count());
+        let (target, errors) = (self.lent(target, start_of(written)), self.checker.diagnostics.count());
         if !self.is_reference(&target) {
             self.require_mutable(&target, written);
         }

@@ -143,13 +143,26 @@ impl Body<'_, '_> {
             target = Target { access: Access::Barred(NO_LIMB_REFERENCE), ..self.target_of(copy) };
         }
         // Nothing behind a `&` changes, so a `&&T` can be a `&T`.
-        let target: Target =
-            if is_mutable { self.lent(target) } else { Target { access: Access::Shared, ..self.innermost(target) } };
+        let target: Target = if is_mutable {
+            self.lent(target, span)
+        } else {
+            Target { access: Access::Shared, ..self.innermost(target) }
+        };
         self.reborrow(target, span)
     }
 
-    /// A temporary can be written by whatever borrows it.
-    pub fn lent(&mut self, target: Target) -> Target {
+    /// A temporary can be written by whatever borrows it. As in Rust, a constant gives a new one.
+    pub fn lent(&mut self, mut target: Target, span: Span) -> Target {
+        if let Access::Constant(name) = &target.access {
+            self.warn(
+                span,
+                &format!(
+                    "`{name}` is a constant, so this borrows a new copy of it; to keep a change, bind it with `let mut`"
+                ),
+            );
+            let copy: LocalId = self.read(&target, span);
+            target = self.target_of(copy);
+        }
         let (Access::Temporary, Root::Local(local)) = (&target.access, target.place.root) else { return target };
         self.mutable_locals.insert(local);
         Target { access: Access::Mutable, ..target }

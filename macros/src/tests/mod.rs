@@ -1,5 +1,7 @@
 //! Whatever a user is halfway through typing, the macro answers with Rust and does not panic.
 
+mod limits;
+
 use std::path::Path;
 
 use proc_macro2::{Group, TokenStream, TokenTree};
