@@ -3,6 +3,7 @@
 //! It writes the code anew with fresh locals and labels, so that `unroll` can have it write a body many times.
 
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
 use limbfuse_core::operations::Op;
 use num_bigint::BigInt;
@@ -20,7 +21,11 @@ pub enum Fact {
     Number(BigInt),
     /// The same for every instance, but it depends on a type argument.
     AtLoad,
+    /// Of a short tuple, struct or array, as in `let (i, x) = (0, y)`.
+    Parts(Rc<[Option<Fact>]>),
 }
+
+const MOST_PARTS_FOLLOWED: usize = 64;
 
 /// What is known of the locals that are assigned, at one point of the code.
 pub type State = HashMap<LocalId, Fact>;
@@ -152,7 +157,7 @@ impl Folder<'_> {
                     |way: &[Statement]| if let Statement::Break(label) = way.last()? { Some(*label) } else { None };
                 self.left_at_load.extend([yes, no].into_iter().filter_map(target));
             }
-            None => {}
+            _ => {}
         }
         let (condition, before) = (self.renamed[condition], self.state.clone());
         let yes: Vec<Statement> = self.list(yes);
@@ -227,12 +232,16 @@ impl Folder<'_> {
     }
 
     fn evaluate(&self, value: &Value, ty: &Type) -> Option<Fact> {
-        let Type::Scalar(scalar) = *ty else { return None };
+        let scalar: Scalar = match (value, ty) {
+            (Value::Read(place), _) => return self.fact_at(place, ty),
+            (Value::Aggregate(parts), _) if parts.len() <= MOST_PARTS_FOLLOWED => {
+                return Some(Fact::Parts(parts.iter().map(|&part| self.fact(part).cloned()).collect()));
+            }
+            (_, Type::Scalar(scalar)) => *scalar,
+            _ => return None,
+        };
         let operands: Vec<LocalId> = match value {
             Value::Literal(number) => return Some(Fact::Number(number.clone())),
-            Value::Read(place) => {
-                return place.whole_local().map_or_else(|| self.constant_at(place), |local| self.fact(local).cloned());
-            }
             Value::Length(place) => {
                 return if let Type::Array(_, len) = self.program.type_at(self.source, place) {
                     Some(Fact::Number(len.into()))
@@ -262,19 +271,31 @@ impl Folder<'_> {
                 count.of(self.source.locals[*a].ty.integer().unwrap_or(Scalar::Bool), &operand(0)?).into()
             }
             Value::Binary(op, ..) => op.wrapping(scalar, operand(0)?, operand(1)?)?,
-            Value::Equal(..) => u8::from(facts[0] == facts[1]).into(),
+            Value::Equal(..) => u8::from(operand(0)? == operand(1)?).into(),
             _ => scalar.wrapped(&operand(0)?),
         }))
     }
 
-    fn constant_at(&self, place: &Place) -> Option<Fact> {
-        let Root::Constant(id) = place.root else { return None };
-        let found: &Known =
-            place.steps.iter().try_fold(self.program.constants[id].value.as_ref()?, |whole, step| match step {
-                Step::Part(position, _) => whole.part(*position),
-                Step::At(position) => whole.part(*position as usize),
+    fn fact_at(&self, place: &Place, ty: &Type) -> Option<Fact> {
+        let mut positions = place.steps.iter().map(|step| match step {
+            Step::Part(position, _) => Some(*position),
+            Step::At(position) => Some(*position as usize),
+            _ => None,
+        });
+        match place.root {
+            Root::Local(local) => positions
+                .try_fold(self.fact(local)?, |whole, position| {
+                    if let Fact::Parts(parts) = whole { parts.get(position?)?.as_ref() } else { None }
+                })
+                .cloned(),
+            Root::Constant(id) => match (
+                positions
+                    .try_fold(self.program.constants[id].value.as_ref()?, |whole, position| whole.part(position?))?,
+                ty,
+            ) {
+                (Known::Number(number), Type::Scalar(_)) => Some(Fact::Number(number.clone())),
                 _ => None,
-            })?;
-        if let Known::Number(number) = found { Some(Fact::Number(number.clone())) } else { None }
+            },
+        }
     }
 }

@@ -1,33 +1,6 @@
 //! Bodies mean what they mean in Rust: each is compiled by rustc too, and the answers must agree.
 
-/// A kernel on four lanes, so that neighbours diverge inside a warp, and its twin in plain Rust.
-/// Helpers follow a `+`.
-macro_rules! as_in_rust {
-    ($($name:ident($x:ident) $body:block $(+ { $($helper:item)* })?)*) => {$(
-        #[test]
-        fn $name() {
-            limbfuse::bigint_kernel! {
-                $($($helper)*)?
-
-                #[kernel]
-                fn subject($x: u32) -> u64 $body
-            }
-            #[allow(clippy::all, non_snake_case)]
-            fn twin($x: u32) -> u64 {
-                $($($helper)*)?
-                $body
-            }
-            let inputs: Vec<u32> = (0..70).collect();
-            let expected: Vec<u64> = inputs.iter().map(|&input| twin(input)).collect();
-            for device in limbfuse_tests::devices() {
-                let kernel = subject::load_with(&device, limbfuse::LoadOptions::new().lanes(4)).unwrap();
-                assert_eq!(kernel.run(&inputs).unwrap().to_vec().unwrap(), expected, "on {device}");
-            }
-        }
-    )*};
-}
-
-as_in_rust! {
+crate::as_in_rust! {
     ranges(x) {
         let mut sum = 0u64;
         for i in 0..x { sum += i as u64; }
@@ -126,6 +99,38 @@ as_in_rust! {
             for pair in pairs { sum += pair.0; }
             sum + pairs.len() as u32
         }
+    }
+
+    adapters_in_any_order(x) {
+        let mut hash = 0u64;
+        for (n, i) in (3..x).rev().enumerate() { hash = hash.wrapping_mul(31) + (n * 100) as u64 + i as u64; }
+        for (n, i) in (0..x + 1).step_by(3).enumerate().rev() { hash = hash.wrapping_mul(31) + (n * 100) as u64 + i as u64; }
+        for i in (0..x).step_by(2).rev().step_by(5) { hash = hash.wrapping_mul(31) + i as u64; }
+        for (n, i) in (-9..x as i32).step_by(1 << 20).step_by(1 << 12).enumerate() { hash += (n as i32 - i) as u64; }
+        hash
+    }
+
+    a_guard_runs_for_each_alternative(x) {
+        let mut asked = 0u64;
+        let arm = match (x % 2, x % 3) {
+            (1, _) | (_, 1) if { asked += 1; x > 40 } => 1,
+            (0 | 0..=1, 2 | 2 | _) if { asked += 10; asked > 35 } => 2,
+            _ => 3,
+        };
+        asked * 10 + arm
+    }
+
+    a_label_is_in_scope_in_its_condition(x) {
+        let mut n = 0u64;
+        for _ in 0..3 {
+            'a: while { n += 1; if n % 4 == x as u64 % 4 { break 'a; } true } { n += 2 * (n % 2) + 2; if n > 30 { break; } }
+        }
+        n
+    }
+
+    types_that_come_from_a_cast_or_a_turbofish(x) {
+        let shifted = match Ok::<u64, ArithError>(1) { Ok(one) => one << (x % 64), Err(_) => 0 };
+        (!0 as u64 >> (x % 64)) ^ shifted ^ ({ !1 } as u8) as u64
     }
 
     names_that_c_reserves(x) {

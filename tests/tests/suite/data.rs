@@ -160,3 +160,37 @@ fn swap_and_equality_cover_whole_structs() {
         }
     }
 }
+
+#[test]
+fn a_constant_may_hold_numbers_too_wide_for_the_kernel_that_reads_it() {
+    bigint_kernel! {
+        struct Key { n: Uint<2048>, e: u32, small: [Uint<256, Thread>; 2] }
+        struct Plain { n: Uint<4096, Warp<8>>, k: Uint<64, Thread> }
+        const KEY: Key = Key { n: 3233, e: 17, small: [5, 7] };
+        const KEYS: [Key; 2] = [KEY, Key { e: 3, ..KEY }];
+        const PLAIN: Plain = Plain { n: 1, k: 1000 };
+
+        #[kernel]
+        fn parts(x: u32) -> [u32; 5] {
+            [x * KEY.e, KEYS[x % 2].e, KEYS.len() as u32, KEY.small[x % 2].to_u32(), PLAIN.k.to_u32()]
+        }
+    }
+    assert_outputs!(parts: (&[2, 3]) == [[34, 17, 2, 5, 1000], [51, 3, 2, 7, 1000]]);
+}
+
+#[test]
+fn a_type_parameter_hides_no_struct_and_keeps_its_default() {
+    bigint_kernel! {
+        struct P { v: u32 }
+        type Outer = P;
+        struct Holder<P: Unsigned = Uint<64>> { number: P, outer: Outer }
+
+        fn three() -> P { P { v: 3 } }
+        fn plus<P: Unsigned>(x: P) -> P { x + three().v }
+
+        #[kernel]
+        fn sum<P: Unsigned>(x: P, with: Holder) -> P { plus(x) + with.outer.v + with.number.to_u32() }
+    }
+    let with: Holder = Holder { number: 100.into(), outer: P { v: 20 } };
+    assert_outputs!(sum<limbfuse::Uint<96>>: (&[4.into()], &[with]) == [127.into()]);
+}

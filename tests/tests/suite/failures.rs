@@ -125,3 +125,26 @@ fn every_operation_ends_on_bad_input_without_checks() {
 fn the_tensor_engine_ends_on_bad_input_without_checks() {
     assert_every_operation_ends::<Uint<1056, Auto, OnErrorNone>>(32);
 }
+
+#[test]
+fn a_failure_keeps_the_text_of_its_expect() {
+    const LINE: u32 = line!() + 10;
+    bigint_kernel! {
+        #[kernel]
+        fn other(x: u32) -> u32 {
+            1 / x
+        }
+
+        #[kernel]
+        fn inverse(x: Uint<64>) -> Uint<64> {
+            let x = x.modulo(x + 100);
+            x.inv_mod(10).expect("a \"key\" is prime to 10")
+        }
+    }
+    on_each_device!(kernel: inverse => {
+        let error = kernel.run(&[3.into(), 4.into()]).unwrap_err();
+        assert!(error.to_string().contains(": a \"key\" is prime to 10: the value shares a factor"), "{error}");
+        let Error::Arithmetic { operation, line, message, .. } = error else { panic!() };
+        assert_eq!((operation, line, message), ("expect", LINE, Some("a \"key\" is prime to 10")));
+    });
+}

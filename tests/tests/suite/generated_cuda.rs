@@ -62,3 +62,32 @@ fn every_operation_assembles() {
         assert!(compile("sm_75", LoadOptions::new().lanes(4)).unwrap().registers > Some(0));
     }
 }
+
+#[test]
+fn an_edit_elsewhere_in_the_block_leaves_a_kernel_as_it_was() {
+    macro_rules! block {
+        ($name:ident: $($others:tt)*) => {
+            mod $name {
+                limbfuse::bigint_kernel! {
+                    $($others)*
+                    #[modulus = 101]
+                    pub struct F(Uint<32>);
+                    pub struct Pair(F, u32);
+                    const STEPS: [u32; 2] = [1, 2];
+                    fn step(x: Pair) -> F { x.0 * F::from(STEPS[x.1]) }
+                    #[kernel]
+                    pub fn subject(x: Pair) -> F { step(x).inv().unwrap() }
+                }
+            }
+        };
+    }
+    block!(before:);
+    block!(after:
+        #[modulus = 7] struct G(Uint<32>);
+        struct Other(G);
+        const FIRST: [u32; 1] = [3];
+        fn helper(x: u32) -> u32 { FIRST[x] / x }
+        #[kernel] fn another(x: u32, _y: Other) -> u32 { helper(x) }
+    );
+    assert_eq!(before::subject::CUDA_SOURCE, after::subject::CUDA_SOURCE);
+}

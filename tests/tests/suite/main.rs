@@ -12,9 +12,14 @@ mod generics;
 mod host;
 mod host_types;
 mod interop;
+mod lenience;
+mod lints;
 mod manual;
 mod processes;
+mod references;
+mod syntax;
 mod tensor_engine;
+mod unrolling;
 mod vectors;
 
 /// Loads a kernel on each back end, and evaluates the block with it.
@@ -34,4 +39,32 @@ macro_rules! assert_outputs {
         $crate::on_each_device!(kernel: $ty => assert_eq!(kernel.run($($argument),*).unwrap().to_vec().unwrap(), $expected))
     };
 }
-use {assert_outputs, on_each_device};
+
+/// A kernel on four lanes, so that neighbours diverge inside a warp, and its twin in plain Rust.
+/// Helpers follow a `+`.
+macro_rules! as_in_rust {
+    ($($name:ident($x:ident) $body:block $(+ { $($helper:item)* })?)*) => {$(
+        #[test]
+        fn $name() {
+            limbfuse::bigint_kernel! {
+                $($($helper)*)?
+
+                #[kernel]
+                fn subject($x: u32) -> u64 $body
+            }
+            #[allow(warnings, clippy::all)]
+            fn twin($x: u32) -> u64 {
+                use limbfuse::ArithError;
+                $($($helper)*)?
+                $body
+            }
+            let inputs: Vec<u32> = (0..70).collect();
+            let expected: Vec<u64> = inputs.iter().map(|&input| twin(input)).collect();
+            for device in limbfuse_tests::devices() {
+                let kernel = subject::load_with(&device, limbfuse::LoadOptions::new().lanes(4)).unwrap();
+                assert_eq!(kernel.run(&inputs).unwrap().to_vec().unwrap(), expected, "on {device}");
+            }
+        }
+    )*};
+}
+use {as_in_rust, assert_outputs, on_each_device};

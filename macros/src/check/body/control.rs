@@ -71,7 +71,7 @@ impl Body<'_, '_> {
         match unwrapped(condition) {
             Expr::Let(test) => {
                 let target: Target = self.scrutinee(&test.expr);
-                let pattern = self.pattern(&test.pat, &self.target_type(&target));
+                let pattern = self.pattern(&test.pat, &self.matched_type(&target));
                 self.test(&pattern, &target, otherwise);
                 self.bind(&pattern, &target);
             }

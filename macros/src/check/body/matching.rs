@@ -43,6 +43,16 @@ impl Body<'_, '_> {
         Target { access: Access::Barred(NO_LIMB_REFERENCE), ..self.target_of(limb) }
     }
 
+    /// The type that patterns see, for which a table that is one known array is that array.
+    pub fn matched_type(&self, target: &Target) -> Type {
+        match self.target_type(target) {
+            Type::Reference(id, referent) => {
+                Type::Reference(id, self.loans[id].array.clone().map_or(referent, Box::new))
+            }
+            plain => plain,
+        }
+    }
+
     /// Each pattern inside this one, with the place that it matches.
     fn inner_matches<'p>(&mut self, pattern: &'p Pattern, whole: &Target) -> Vec<(&'p Pattern, Target)> {
         let (inner, op, ty, span) = match (pattern, self.target_type(whole)) {
@@ -151,7 +161,7 @@ impl Body<'_, '_> {
         {
             return self.name_local(&name.ident, name.mutability.is_some(), local);
         }
-        let ty: Type = self.target_type(&target);
+        let ty: Type = self.matched_type(&target);
         let pattern: Pattern = self.pattern(written, &ty);
         self.require_coverage(&[&pattern], &ty, written, |missed| {
             format!("this pattern does not match `{missed}`; write `let .. else`, `if let` or `match`")
@@ -160,7 +170,7 @@ impl Body<'_, '_> {
     }
 
     pub fn let_else(&mut self, written: &Pat, target: Target, otherwise: &Expr) {
-        let pattern: Pattern = self.pattern(written, &self.target_type(&target));
+        let pattern: Pattern = self.pattern(written, &self.matched_type(&target));
         self.labelled(|body, matched| {
             body.labelled(|body, failed| {
                 body.test(&pattern, &target, failed);
@@ -177,11 +187,11 @@ impl Body<'_, '_> {
     pub fn match_expression(&mut self, choice: &syn::ExprMatch, hint: &Type) -> LocalId {
         let target: Target = self.scrutinee(&choice.expr);
         let patterns: Vec<Pattern> =
-            choice.arms.iter().map(|arm| self.pattern(&arm.pat, &self.target_type(&target))).collect();
+            choice.arms.iter().map(|arm| self.pattern(&arm.pat, &self.matched_type(&target))).collect();
         let arms = || choice.arms.iter().zip(&patterns);
         let unguarded: Vec<&Pattern> =
             arms().filter(|(arm, _)| arm.guard.is_none()).map(|(_, pattern)| pattern).collect();
-        self.require_coverage(&unguarded, &self.target_type(&target), &choice.expr, |missed| {
+        self.require_coverage(&unguarded, &self.matched_type(&target), &choice.expr, |missed| {
             format!("no arm matches `{missed}`; add one, or end with `_ => ..`")
         });
         // The arms cover every value, so whatever gets as far as the last one without a guard matches it.

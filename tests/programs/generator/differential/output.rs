@@ -5,7 +5,6 @@ use std::fmt::Write;
 use std::fs;
 use std::ops::Range;
 use std::path::Path;
-use std::process::Command;
 
 /// Writes `tests.rs` and the program `oracle`, which prints the answers of the seed that it is given.
 pub fn write(folder: &Path, seeds: Range<u64>) -> Result<(), Box<dyn Error>> {
@@ -25,12 +24,6 @@ pub fn write(folder: &Path, seeds: Range<u64>) -> Result<(), Box<dyn Error>> {
     fs::write(folder.join("tests.rs"), tests)?;
     fs::write(folder.join("seeds.rs"), format!("programs! {{\n{oracle}}}\n"))?;
 
-    // A build of its own, since scalars wrap only with overflow checks off, and the kernels must not need that.
     println!("cargo::rerun-if-changed=oracle");
-    let built = Command::new(std::env::var("RUSTC")?)
-        .args(["oracle/main.rs", "--edition=2024", "--cfg=test", "--cap-lints=allow", "-Coverflow-checks=off", "-o"])
-        .arg(folder.join("oracle"))
-        .env("SEEDS", folder.join("seeds.rs"))
-        .status()?;
-    if built.success() { Ok(()) } else { Err("the generator wrote a program that is not valid Rust".into()) }
+    crate::build_plain_rust(Path::new("oracle/main.rs"), &folder.join("oracle"), &[("SEEDS", &folder.join("seeds.rs"))])
 }
