@@ -16,6 +16,8 @@ const FILE_NAMES: &[&str] = &["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"]
 #[cfg(windows)]
 const FILE_NAMES: &[&str] = &["nvrtc64_130_0.dll", "nvrtc64_120_0.dll"];
 const OLDEST_MAJOR: c_int = 12;
+/// The option for it is undocumented, and 12.4 can crash under it.
+const ASSEMBLES_FUNCTIONS_APART: std::ops::Range<(c_int, c_int)> = (12, 9)..(14, 0);
 const HOW_TO_INSTALL: &str = "Install the CUDA toolkit, or run `pip install nvidia-cuda-nvrtc` and set LIMBFUSE_NVRTC \
                               to the folder that holds libnvrtc. LIMBFUSE_DEVICE=cpu needs neither";
 
@@ -108,7 +110,8 @@ impl Nvrtc {
         if known == architecture {
             options.extend([format!("--gpu-architecture=sm_{known}"), "--ptxas-options=-v".to_owned()]);
             // The assembler would fit the registers of all functions to each other, in time that outgrows their size.
-            options.extend(is_long.then(|| "--ptxas-options=--cloning=no".to_owned()));
+            let is_apart: bool = is_long && ASSEMBLES_FUNCTIONS_APART.contains(&self.version);
+            options.extend(is_apart.then(|| "--ptxas-options=--cloning=no".to_owned()));
         } else {
             options.push(format!("--gpu-architecture=compute_{known}"));
         }

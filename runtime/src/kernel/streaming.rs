@@ -57,7 +57,7 @@ impl std::fmt::Debug for Streaming<'_> {
 type Pieces<'a> = Box<dyn Iterator<Item = Box<dyn HostSlice + 'a>> + Send + 'a>;
 
 /// What the workers share.
-struct Work<'a> {
+struct Backlog<'a> {
     next: usize,
     done: usize,
     /// For each per-instance argument, the chunks that no worker has taken.
@@ -65,7 +65,7 @@ struct Work<'a> {
     error: Option<Error>,
 }
 
-impl Work<'_> {
+impl Backlog<'_> {
     /// Keeps the lowest failing instance, unless something worse happens.
     fn record(&mut self, error: Error) {
         let rank = |error: &Error| if let Error::Arithmetic { instance, .. } = error { Some(*instance) } else { None };
@@ -121,8 +121,8 @@ impl Kernel {
                 pieces.push(slice.pieces(chunk_size));
             }
         }
-        let work = Mutex::new(Work { next: 0, done: 0, pieces, error: None });
-        let lock = || work.lock().unwrap_or_else(PoisonError::into_inner);
+        let backlog = Mutex::new(Backlog { next: 0, done: 0, pieces, error: None });
+        let lock = || backlog.lock().unwrap_or_else(PoisonError::into_inner);
         let serve = |kernel: &Kernel, tables: &[Option<Storage>]| {
             loop {
                 let mut shared = lock();

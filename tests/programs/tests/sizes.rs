@@ -73,8 +73,10 @@ fn shared_operations_give_the_answers_and_the_failures_of_num_bigint() {
     let expected: Vec<_> = xs.iter().zip(&ys).map(answer).collect();
     assert!(expected.iter().any(Result::is_ok) && expected.iter().any(Result::is_err));
     let [xs, ys] = [xs, ys].map(|all| all.iter().map(uint).collect::<Vec<_>>());
+    let options = LoadOptions::new().lanes(2).block_size(1024);
+    assert!(sums::precompile("sm_75", options).unwrap().registers.is_some_and(|registers| registers <= 64));
     for device in limbfuse_tests::devices() {
-        let kernel = sums::load_with(&device, LoadOptions::new().lanes(2).block_size(1024)).unwrap();
+        let kernel = sums::load_with(&device, options).unwrap();
         assert_eq!(kernel.run(&xs, &ys, &uint(&m)).unwrap().to_vec().unwrap(), expected, "on {device}");
     }
 }

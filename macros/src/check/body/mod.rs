@@ -28,7 +28,7 @@ use std::fmt::Display;
 use limbfuse_core::error::ArithError;
 use proc_macro2::Span;
 use quote::ToTokens;
-use syn::{Attribute, Expr, FnArg, Ident};
+use syn::{Attribute, Expr, FnArg, Ident, Pat};
 
 use super::{Checker, Scope};
 use crate::ir::{
@@ -190,9 +190,11 @@ impl<'a, 'b> Body<'a, 'b> {
                 Ident::new("self", receiver.self_token.span),
                 receiver.reference.is_none() && receiver.mutability.is_some(),
             ),
-            FnArg::Typed(typed) => match self.plain_name(&typed.pat) {
-                Some(binding) => (binding.ident.clone(), binding.mutability.is_some()),
-                None => return self.bind_irrefutable(&typed.pat, self.target_of(value)),
+            FnArg::Typed(typed) => match &*typed.pat {
+                Pat::Ident(name) if name.by_ref.is_none() && name.subpat.is_none() => {
+                    (name.ident.clone(), name.mutability.is_some())
+                }
+                _ => return self.bind_irrefutable(&typed.pat, self.target_of(value)),
             },
         };
         if self.binding(&name).is_some_and(|earlier| earlier.name == Name::of(&name)) {
