@@ -27,15 +27,6 @@ limbfuse::bigint_kernel! {
     }
 }
 
-mod shadowing {
-    limbfuse::bigint_kernel! {
-        const N: u32 = 1;
-
-        #[kernel]
-        fn hides(N: u32) {} // error
-    }
-}
-
 mod unrolling {
     limbfuse::bigint_kernel! {
         fn open_ended(n: u32) {

@@ -36,7 +36,7 @@ limbfuse::bigint_kernel! {
 
 mod overlapping {
     limbfuse::bigint_kernel! {
-        fn both(a: &mut u32, b: &u32) {}
+        fn both(a: &mut u32, b: &mut u32) {}
 
         fn aliases(mut p: u32) {
             let (a, b) = (&mut p, &mut p);

@@ -129,14 +129,6 @@ impl Checker<'_> {
         for generic in kernel.generics.iter().filter(|generic| generic.bound == Bound::Field) {
             self.error(&generic.name, "a kernel can be generic only over `Unsigned`; put the code in a generic helper, and call it with each field");
         }
-        for Parameter { name, .. } in &kernel.parameters {
-            if self.find_constant(None, name).is_some() {
-                self.error(
-                    name,
-                    format!("`{name}` is a constant, so a kernel's parameter cannot have that name; rename one"),
-                );
-            }
-        }
         for parameter in kernel.parameters.iter().filter(|parameter| parameter.scatters() && !kernel.is_unsafe) {
             let advice = "write `unsafe fn`, whose caller promises that they do not, or take `&mut T` for this instance's own element";
             self.error(&parameter.name, format!("instances could race on `{}`; {advice}", parameter.name));

@@ -167,7 +167,10 @@ impl Emitter<'_> {
     fn inputs(&self, kernel: &Function, data: Data) -> Passed {
         let input = |(index, parameter): (usize, &Parameter)| {
             let is_repeated = kernel.parameters[..index].iter().any(|earlier| earlier.name == parameter.name);
-            let name = &if is_repeated { hidden("repeated", index) } else { unlinted(&parameter.name) };
+            // Rust would take a constant's name for a pattern.
+            let is_constant =
+                self.program.constants.iter().any(|each| each.owner.is_none() && each.header.name == parameter.name);
+            let name = &if is_repeated || is_constant { hidden("argument_", index) } else { unlinted(&parameter.name) };
             let is_written = parameter.reference == Reference::Mutable;
             match parameter.table_element() {
                 Some(element) => self.data(name, element, "Table", is_written, data),

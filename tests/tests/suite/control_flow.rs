@@ -133,6 +133,14 @@ crate::as_in_rust! {
         (!0 as u64 >> (x % 64)) ^ shifted ^ ({ !1 } as u8) as u64
     }
 
+    code_that_cannot_be_reached_has_types(x) {
+        return x as u64;
+        let mut pair = (x, 1);
+        let chosen = if x > 1 { &mut pair } else { &mut pair };
+        chosen.0 += match x { 0 => (1, 2), _ => (3, 4) }.1;
+        pair.0 as u64
+    }
+
     names_that_c_reserves(x) {
         let (int, threadIdx, größe, r#type, launch, v0) = (x, 2, 3, 4, 5, 6);
         let x = x + 1;

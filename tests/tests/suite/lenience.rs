@@ -59,6 +59,11 @@ bigint_kernel! {
         sum + numbers[0]
     }
 
+    const SHADOWED: u32 = 0;
+
+    #[kernel]
+    fn shadowing(SHADOWED: u32) -> u32 { SHADOWED + 1 }
+
     fn idle_marks(a: u32) -> u32 {
         let table: &[u32] = &[a, 2];
         let [first, &second] = table;
@@ -99,4 +104,9 @@ fn a_name_that_hygiene_would_hide_is_found_by_its_spelling() {
     }
     with_x!(if x > 1 { break 'found x * 2 } else { 0 });
     assert_outputs!(subject: (&[4]) == [8]);
+}
+
+#[test]
+fn a_parameter_hides_a_constant() {
+    assert_outputs!(shadowing: (&[4]) == [5]);
 }

@@ -63,14 +63,16 @@ impl Body<'_, '_> {
     }
 
     pub fn close_join(&mut self, join: &Join) -> LocalId {
-        if self.is_reachable { join.local } else { self.excused(Type::Never) }
+        // In code that cannot be reached, the ways may still have given it a type.
+        let is_open = matches!(self.ty(join.local), Type::Unknown(id) if matches!(self.variables[id], Variable::Free));
+        if self.is_reachable || !is_open { join.local } else { self.excused(Type::Never) }
     }
 
     /// Goes on only if the condition holds, with the names that its `let`s bind.
     pub fn condition(&mut self, condition: &Expr, otherwise: Label) {
         match unwrapped(condition) {
             Expr::Let(test) => {
-                let target: Target = self.scrutinee(&test.expr);
+                let target: Target = self.scrutinee(&test.expr, NO_HINT);
                 let pattern = self.pattern(&test.pat, &self.matched_type(&target));
                 self.test(&pattern, &target, otherwise);
                 self.bind(&pattern, &target);

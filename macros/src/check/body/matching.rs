@@ -33,9 +33,9 @@ fn has_effects(statements: &[Statement], first: LocalId) -> bool {
 }
 
 impl Body<'_, '_> {
-    /// What a `match` or an `if let` looks at. A limb has no place, so it is read once.
-    pub fn scrutinee(&mut self, expression: &Expr) -> Target {
-        let target: Target = self.target(expression, NO_HINT);
+    /// What a pattern looks at. A limb has no place, so it is read once.
+    pub fn scrutinee(&mut self, expression: &Expr, hint: &Type) -> Target {
+        let target: Target = self.target(expression, hint);
         if target.limb.is_none() {
             return target;
         }
@@ -185,7 +185,7 @@ impl Body<'_, '_> {
     }
 
     pub fn match_expression(&mut self, choice: &syn::ExprMatch, hint: &Type) -> LocalId {
-        let target: Target = self.scrutinee(&choice.expr);
+        let target: Target = self.scrutinee(&choice.expr, NO_HINT);
         let patterns: Vec<Pattern> =
             choice.arms.iter().map(|arm| self.pattern(&arm.pat, &self.matched_type(&target))).collect();
         let arms = || choice.arms.iter().zip(&patterns);

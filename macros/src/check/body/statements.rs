@@ -110,8 +110,11 @@ impl Body<'_, '_> {
                 let value: LocalId = self.initial_value(expression, annotation, true);
                 return self.target_of(value);
             }
-            Type::Unknown(_) => self.target(expression, annotation),
-            _ => self.referent(expression, annotation),
+            Type::Unknown(_) => self.scrutinee(expression, annotation),
+            _ => {
+                let holder: Target = self.scrutinee(expression, annotation);
+                self.innermost(holder)
+            }
         };
         self.annotated(&self.target_type(&target), annotation, expression)
             .map_or(target, |stand_in| self.target_of(stand_in))
