@@ -4,6 +4,8 @@
 pub const MAX_NESTING: usize = 256;
 /// Tokens of one expression outside its brackets, added to those of the expressions around it.
 pub const MAX_CHAIN_TOKENS: usize = 16384;
+/// Calls inside calls. rustc follows the CPU's code along them, and at 8000 its stack overflows.
+pub const MAX_CALL_DEPTH: usize = 1024;
 /// Each takes one more expansion of the macro, and rustc allows 128 inside each other.
 pub const MAX_CONDITIONS: usize = 64;
 /// Of a function with its loops unrolled, and of a kernel with its helpers. A report has 16 bits for a failure's site.

@@ -90,7 +90,11 @@ fn with_stack_for<T: Element, R: Send>(work: impl FnOnce() -> R + Send) -> Resul
     if T::NESTED_BYTES <= SMALL_ELEMENT_BYTES {
         return Ok(work());
     }
-    let bytes: usize = T::NESTED_BYTES.saturating_mul(STACK_COPIES).max(LEAST_STACK_BYTES);
+    with_stack(T::NESTED_BYTES.saturating_mul(STACK_COPIES).max(LEAST_STACK_BYTES), work)
+}
+
+/// Runs `work` on a stack of this size, whatever the caller's thread has.
+pub(crate) fn with_stack<R: Send>(bytes: usize, work: impl FnOnce() -> R + Send) -> Result<R, Error> {
     std::thread::scope(|scope| match std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, work) {
         Ok(thread) => Ok(thread.join().unwrap_or_else(|payload| std::panic::resume_unwind(payload))),
         Err(_) => Err(Error::OutOfMemory { bytes: bytes as u128 }),

@@ -31,12 +31,15 @@ LIMBFUSE_INLINE void multiply(u32& lo, u32& hi, u32 a, u32 b) {
   lo = product, hi = product >> 32;
 }
 
-// hi:lo += a * b. Each pair assembles to one IMAD.WIDE. `lo` is written before the factors' last use, hence its `&`.
+// hi:lo += a * b. Each pair assembles to one IMAD.WIDE. In one statement, `lo` could share a factor's register.
+LIMBFUSE_INLINE void mad_high(u32& hi, u32 a, u32 b) { asm volatile("madc.hi.cc.u32 %0,%1,%2,%0;" : "+r"(hi) : "r"(a), "r"(b)); }
 LIMBFUSE_INLINE void mad_first(u32& lo, u32& hi, u32 a, u32 b) {
-  asm volatile("mad.lo.cc.u32 %0,%2,%3,%4; madc.hi.cc.u32 %1,%2,%3,%5;" : "=&r"(lo), "=r"(hi) : "r"(a), "r"(b), "r"(lo), "r"(hi));
+  asm volatile("mad.lo.cc.u32 %0,%1,%2,%0;" : "+r"(lo) : "r"(a), "r"(b));
+  mad_high(hi, a, b);
 }
 LIMBFUSE_INLINE void mad_next(u32& lo, u32& hi, u32 a, u32 b) {
-  asm volatile("madc.lo.cc.u32 %0,%2,%3,%4; madc.hi.cc.u32 %1,%2,%3,%5;" : "=&r"(lo), "=r"(hi) : "r"(a), "r"(b), "r"(lo), "r"(hi));
+  asm volatile("madc.lo.cc.u32 %0,%1,%2,%0;" : "+r"(lo) : "r"(a), "r"(b));
+  mad_high(hi, a, b);
 }
 
 // The compiler would widen factors whose range it knows, and multiply 64 bits.

@@ -1,16 +1,17 @@
-//! Refuses recursion, since a kernel's stack has one size.
+//! Refuses recursion, since a kernel's stack has one size, and calls that nest deeper than rustc can follow.
 
 use proc_macro2::Span;
 
 use super::Checker;
 use crate::ir::{Code, LocalId, Value, each_value};
-use crate::limits::with_stack;
+use crate::limits::{MAX_CALL_DEPTH, with_stack};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Visit {
     Unseen,
     Open,
-    Finished,
+    /// With the length of the longest chain of calls from it.
+    Finished(usize),
 }
 
 impl Checker<'_> {
@@ -32,6 +33,7 @@ impl Checker<'_> {
             _ => None,
         };
         let calls: Vec<(usize, Span)> = each_value(&code.statements).into_iter().filter_map(call_of).collect();
+        let mut depth: usize = 0;
         for (callee, span) in calls {
             if visits[callee] == Visit::Open {
                 let name = &self.program.functions[callee].header.name;
@@ -41,7 +43,12 @@ impl Checker<'_> {
                 );
             }
             with_stack(|| self.follow_calls(callee, visits));
+            let Visit::Finished(below) = visits[callee] else { continue };
+            if below == MAX_CALL_DEPTH && depth <= below {
+                self.diagnostics.at(span, format!("calls nest at most {MAX_CALL_DEPTH} deep; write a loop"));
+            }
+            depth = depth.max(below + 1);
         }
-        visits[id] = Visit::Finished;
+        visits[id] = Visit::Finished(depth);
     }
 }

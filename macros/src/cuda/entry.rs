@@ -11,11 +11,12 @@ impl Emitter<'_> {
     pub(super) fn entry(&self) -> String {
         let id: usize = self.kernel.device.functions.len() - 1;
         let kernel = &self.kernel.device.functions[id];
-        let mut lines: Vec<String> = Vec::new();
-        lines.push("const u64 position = launch.position<LANES>();".to_owned());
-        lines.push("if (position >= launch.count) return;".to_owned());
-        lines.push("tensor_engine::start();".to_owned());
-        lines.push("Instance instance(launch.first + position);".to_owned());
+        let mut lines: Vec<String> = vec![
+            "const u64 position = launch.position<LANES>();".to_owned(),
+            "if (position >= launch.count) return;".to_owned(),
+            "tensor_engine::start();".to_owned(),
+            "Instance instance(launch.first + position);".to_owned(),
+        ];
 
         let batch = |pointer: &str, ty: &Type| format!("Table<{}, LANES>{{{pointer}}}", self.ty(ty));
         let own = |pointer: &str, ty: &Type| format!("element({}, position)", batch(pointer, ty));

@@ -161,7 +161,11 @@ impl Code {
 impl Value {
     /// Whether it counts towards the limit on operations.
     pub fn is_operation(&self) -> bool {
-        !matches!(self, Value::Literal(_) | Value::Read(_))
+        match self {
+            Value::Literal(_) | Value::Read(_) => false,
+            Value::Aggregate(parts) => !parts.is_empty(),
+            _ => true,
+        }
     }
 
     /// Whether all that it does is to give a value.

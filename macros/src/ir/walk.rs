@@ -25,6 +25,7 @@ impl Mention {
 macro_rules! walks {
     ($walk:ident, $lists:ident, $mentions:ident $(, $mut:tt)?) => {
         /// Visits every statement in order, each before those inside it.
+        #[allow(clippy::needless_lifetimes, reason = "only the shared walk lends its statements beyond a visit")]
         pub fn $walk<'a>(statements: &'a $($mut)? [Statement], visit: &mut impl FnMut(walks!(@visited 'a $($mut)?))) {
             for statement in statements {
                 visit(statement);

@@ -48,10 +48,19 @@ fn chains() {
 }
 
 #[test]
-fn names_may_lead_to_each_other_without_limit() {
+fn constants_may_lead_to_each_other_without_limit() {
     let constants = each(5000, |i| format!("const C{i}: u32 = C{} + 1;", i + 1)) + "const C5000: u32 = 0;";
-    let calls = each(5000, |i| format!("fn f{i}(x: u32) -> u32 {{ f{}(x) }}", i + 1)) + "fn f5000(x: u32) -> u32 { x }";
-    assert_eq!(errors(&kernel(&(constants + &calls), "f0(C0)")), [""; 0]);
+    assert_eq!(errors(&kernel(&constants, "C0")), [""; 0]);
+}
+
+#[test]
+fn calls() {
+    let chain = |depth| {
+        let helpers = each(depth - 1, |i| format!("fn f{}(x: u32) -> u32 {{ f{i}(x) }}", i + 1));
+        kernel(&(helpers + "fn f0(x: u32) -> u32 { x }"), &format!("f{}(a)", depth - 1))
+    };
+    assert_limit(MAX_CALL_DEPTH, [MAX_CALL_DEPTH, MAX_CALL_DEPTH + 1], chain);
+    assert_limit(MAX_CALL_DEPTH, [1, 5000], chain);
 }
 
 #[test]
@@ -64,7 +73,8 @@ fn operations() {
     };
     assert_limit(MAX_OPERATIONS, [4, 5], unrolled);
     let rounds = |count| kernel("", &format!("let mut x = a; #[unroll] for _ in 0..{count} {{ x *= x; }} x"));
-    assert_limit(MAX_UNROLLED_ROUNDS, [MAX_UNROLLED_ROUNDS, MAX_UNROLLED_ROUNDS + 1], rounds);
+    // A `for` can use the spare round that a `while` needs.
+    assert_limit(MAX_UNROLLED_ROUNDS, [MAX_UNROLLED_ROUNDS, MAX_UNROLLED_ROUNDS + 2], rounds);
 }
 
 #[test]

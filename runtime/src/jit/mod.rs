@@ -9,11 +9,14 @@ use std::sync::LazyLock;
 use limbfuse_core::headers::HEADERS;
 
 use crate::Error;
+use crate::host_memory::with_stack;
 use cache::Cache;
 use nvrtc::Nvrtc;
 
 /// The oldest architecture that limbfuse supports.
 pub(crate) const OLDEST_ARCHITECTURE: u32 = 75;
+/// NVRTC recurses along a chain of calls, with about 10 KB for each. Only the pages that it touches take memory.
+const NVRTC_STACK_BYTES: usize = 256 << 20;
 
 /// The device library for hand-written CUDA: each header's path below an include folder, and its text.
 ///
@@ -94,7 +97,7 @@ impl Job {
             return Ok((image, true));
         }
         let start = std::time::Instant::now();
-        let image = self.nvrtc.compile(&self.source, &self.options)?;
+        let image = with_stack(NVRTC_STACK_BYTES, || self.nvrtc.compile(&self.source, &self.options))??;
         tracing::info!(kernel = self.name, options = ?self.options, time = ?start.elapsed(), "compiled");
         if let Some(Err(error)) = cache.map(|cache| cache.write(self.key, &image)) {
             tracing::warn!(kernel = self.name, %error, "could not write to the disk cache");
