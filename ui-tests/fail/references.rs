@@ -7,6 +7,13 @@ limbfuse::bigint_kernel! {
 
     fn bump(x: &mut u32) {}
 
+    fn named<'a>(x: &'a mut u32) {} // error
+
+    fn with_rest(mut x: u32) {
+        (x, ..) = (1, 2, 3); // error
+        [.., x] = [1, 2, 3]; // error
+    }
+
     fn writes(mut xs: [u32; 2], ys: &[u32], x: &mut u32, y: &mut u32, mut result: Result<u32>) {
         for each in ys { *each += 1; } // error
         for each in xs { *each += 1; } // error

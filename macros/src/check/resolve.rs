@@ -223,6 +223,10 @@ impl Checker<'_> {
             self.error(clause, "write the bound beside the parameter, as in `<U: Unsigned>`");
         }
         for parameter in &generics.params {
+            if let syn::GenericParam::Lifetime(lifetime) = parameter {
+                self.error(lifetime, "a kernel's code names no lifetimes; remove it, here and after each `&`");
+                continue;
+            }
             let syn::GenericParam::Type(parameter) = parameter else {
                 self.error(parameter, "a generic parameter is `U: Unsigned` or `F: Field`");
                 continue;

@@ -103,6 +103,12 @@ impl Body<'_, '_> {
     fn assignee<'e>(&mut self, written: &'e Expr) -> (Assignee<'e>, Type) {
         match unwrapped(written) {
             Expr::Infer(_) => (Assignee::Ignored, self.fresh(Variable::Free)),
+            // With a `..`, the number of parts says nothing of the value's type.
+            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. })
+                if elems.iter().any(|part| matches!(part, Expr::Range(_))) =>
+            {
+                self.partial_assignee(written)
+            }
             Expr::Tuple(tuple) => {
                 let (parts, types) = tuple.elems.iter().map(|part| self.assignee(part)).unzip();
                 (Assignee::Parts(parts), Type::Tuple(types))
@@ -119,13 +125,7 @@ impl Body<'_, '_> {
                 }
                 (Assignee::Parts(parts), Type::Array(Box::new(element), array.elems.len() as u64))
             }
-            Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => {
-                self.error(
-                    written,
-                    "an assignment takes apart only whole tuples and arrays; use a `let` with this pattern",
-                );
-                (Assignee::Ignored, Type::Error)
-            }
+            Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => self.partial_assignee(written),
             _ => {
                 let (target, code) = self.assigned_place(written);
                 // A new id, so that a plain value on the right does not make the place a copy unasked.
@@ -136,6 +136,11 @@ impl Body<'_, '_> {
                 (Assignee::Place(Box::new(target), code, written), ty)
             }
         }
+    }
+
+    fn partial_assignee<'e>(&mut self, written: &Expr) -> (Assignee<'e>, Type) {
+        self.error(written, "an assignment takes apart only whole tuples and arrays; use a `let` with this pattern");
+        (Assignee::Ignored, Type::Error)
     }
 
     /// As in Rust, the value comes first, and then each place in turn.
