@@ -36,4 +36,18 @@ mod unrolling {
     }
 }
 
+mod advice {
+    limbfuse::bigint_kernel! {
+        fn asks(x: u32) -> u32 {
+            if cfg!(unix) { x } else { 0 } // error
+        }
+
+        fn names_a_later_item(x: u32) -> u32 {
+            let sum = x + LATER;
+            const LATER: u32 = 3; // error
+            sum
+        }
+    }
+}
+
 fn main() {}

@@ -19,6 +19,9 @@ limbfuse::bigint_kernel! {
         let _ = &table[1..]; // error
         let _ = table.iter().sum(); // error
         let _: u128 = 0; // error
+    }
+
+    fn outer() {
         fn nested() {} // error
     }
 

@@ -121,6 +121,7 @@ impl Body<'_, '_> {
                 "to fail, return `Err(ArithError::User(code))`"
             }
             "println" | "print" | "eprintln" | "dbg" => "to see a value, return it",
+            "cfg" => "put `#[cfg(..)]` on the statement, or on each of two constants of one name",
             "vec" => "write an array",
             "matches" => "write a `match`",
             _ => "write a helper function, or put the `macro_rules!` around the whole block",

@@ -13,6 +13,11 @@ use crate::types::Type;
 impl Body<'_, '_> {
     /// Its value may be a reference.
     pub fn block(&mut self, block: &syn::Block, hint: &Type) -> LocalId {
+        // Any statement of the block may name the item, and would only repeat this error.
+        if let Some(item) = block.stmts.iter().find(|statement| matches!(statement, Stmt::Item(_))) {
+            self.error(item, "an item cannot be inside a function; move it up, into the block");
+            return self.excused(Type::Error);
+        }
         let names = self.bindings.len();
         let mut tail = None;
         for (position, statement) in block.stmts.iter().enumerate() {
@@ -25,12 +30,7 @@ impl Body<'_, '_> {
                 Stmt::Expr(expression, Some(_)) => drop(self.carried(expression, NO_HINT)),
                 Stmt::Local(local) => self.let_statement(local),
                 Stmt::Macro(call) => tail = Some(self.refuse_macro(&call.mac)).filter(|_| is_last),
-                Stmt::Item(item) => {
-                    self.error(item, "an item cannot be inside a function; move it up, into the block");
-                    // What follows may name the item, and would only repeat this error.
-                    tail = Some(self.excused(Type::Error));
-                    break;
-                }
+                Stmt::Item(_) => {}
             }
         }
         self.bindings.truncate(names);
