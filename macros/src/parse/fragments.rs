@@ -76,6 +76,9 @@ fn opened_fragment(
     } else if follows("@&") && inside.iter().any(|each| is_mark(each, "|")) {
         // Both bind more tightly than the `|` of a pattern.
         vec![in_group(Delimiter::Parenthesis, tokens, span)]
+    } else if follows("&") && matches!(&inside[0], TokenTree::Ident(word) if word == "mut") {
+        // The `mut` belongs to the binding, as in `&(mut x)`.
+        vec![in_group(Delimiter::Parenthesis, tokens, span)]
     } else if is_let(tokens.clone()) {
         inside.into_iter().chain(semicolon).collect()
     } else if let Ok(path) = syn::parse2::<syn::TypePath>(tokens.clone()) {

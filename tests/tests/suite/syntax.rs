@@ -54,6 +54,24 @@ fn a_macro_does_not_capture_the_names_of_its_arguments() {
 }
 
 #[test]
+fn a_pattern_fragment_keeps_its_mut_after_an_ampersand() {
+    macro_rules! block {
+        ($binding:pat, $name:ident) => {
+            bigint_kernel! {
+                #[kernel]
+                fn subject(x: u32) -> u32 {
+                    let &$binding = &x;
+                    $name += 1;
+                    $name * 10 + x
+                }
+            }
+        };
+    }
+    block!(mut copy, copy);
+    assert_outputs!(subject: (&[4]) == [54]);
+}
+
+#[test]
 fn fragments_of_every_kind() {
     macro_rules! block {
         (
