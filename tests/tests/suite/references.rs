@@ -21,6 +21,15 @@ crate::as_in_rust! {
         p as u64 * 100_000 + q as u64
     }
 
+    to_shared_references(x) {
+        let (p, q, other) = (x, 5, 77);
+        let (ref twice, _) = (&p, 0);
+        let (mut first, mut second) = (*twice, &q);
+        let chosen = if x % 2 == 0 { &mut first } else { &mut second };
+        *chosen = &other;
+        *first as u64 * 1000 + *second as u64 + **twice as u64 * 1_000_000
+    }
+
     inside_tuples_arrays_and_results(x) {
         let (mut p, mut q, mut r) = (x, 5, 6);
         let pair = (&mut p, 1);

@@ -142,10 +142,14 @@ impl Body<'_, '_> {
             let copy: LocalId = self.read(&target, span);
             target = Target { access: Access::Barred(NO_LIMB_REFERENCE), ..self.target_of(copy) };
         }
-        // Nothing behind a `&` changes, so a `&&T` can be a `&T`.
+        let holds_shared_reference: bool = matches!(self.target_type(&target), Type::Reference(id, referent)
+            if matches!(self.loan(id).access, Access::Shared) && !matches!(referent.referent(), Type::Slice(_)));
         let target: Target = if is_mutable {
             self.lent(target, span)
+        } else if holds_shared_reference {
+            Target { access: Access::Shared, ..target }
         } else {
+            // Nothing behind a `&` changes, so a `&&mut T` can be a `&T`.
             Target { access: Access::Shared, ..self.innermost(target) }
         };
         self.reborrow(target, span)
