@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 
 use super::Checker;
-use crate::ir::{Code, LocalId, Value, each_value};
+use crate::ir::each_call;
 use crate::limits::{MAX_CALL_DEPTH, with_stack};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -27,14 +27,9 @@ impl Checker<'_> {
             return;
         }
         visits[id] = Visit::Open;
-        let code: &Code = &self.program.functions[id].code;
-        let call_of = |(local, value): (LocalId, &Value)| match value {
-            Value::Call { function, .. } => Some((*function, code.locals[local].span)),
-            _ => None,
-        };
-        let calls: Vec<(usize, Span)> = each_value(&code.statements).into_iter().filter_map(call_of).collect();
         let mut depth: usize = 0;
-        for (callee, span) in calls {
+        for (local, callee) in each_call(&self.program.functions[id].code.statements) {
+            let span: Span = self.program.functions[id].code.locals[local].span;
             if visits[callee] == Visit::Open {
                 let name = &self.program.functions[callee].header.name;
                 self.diagnostics.at(

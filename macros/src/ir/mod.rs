@@ -17,7 +17,9 @@ use syn::{Attribute, Ident, Member, Visibility};
 pub use code::{Argument, Code, Label, Local, LocalId, OVERLAPPING_ARGUMENTS, Passing, SiteId, Statement, Value};
 pub use place::{Place, Root, Step};
 pub use scalar_ops::{BinaryOp, BitCount, Spelling, UnaryOp};
-pub use walk::{Mention, any_statement, each_mention, each_value, falls_through, walk, walk_mut, written_locals};
+pub use walk::{
+    Mention, any_statement, each_call, each_mention, each_value, falls_through, walk, walk_mut, written_locals,
+};
 
 use crate::types::{Generic, Type};
 

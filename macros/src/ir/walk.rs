@@ -153,3 +153,9 @@ pub fn falls_through(statements: &[Statement]) -> bool {
         _ => true,
     }
 }
+
+/// For each call in order, the local that it defines and the function that it calls.
+pub fn each_call(statements: &[Statement]) -> Vec<(LocalId, usize)> {
+    let call = |(local, value)| if let &Value::Call { function, .. } = value { Some((local, function)) } else { None };
+    each_value(statements).into_iter().filter_map(call).collect()
+}

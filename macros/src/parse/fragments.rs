@@ -71,13 +71,12 @@ fn opened_fragment(
     let inside: Vec<TokenTree> = tokens.clone().into_iter().collect();
     let follows = |marks: &str| previous.is_some_and(|mark| is_mark(mark, marks));
     let semicolon = quote_spanned!(span=> ;).into_iter();
+    // `@` and `&` bind more tightly than the `|` of a pattern, and `&` would take the `mut` of a binding.
+    let splits_alternatives: bool = follows("@&") && inside.iter().any(|each| is_mark(each, "|"));
+    let loses_mut: bool = follows("&") && matches!(inside.first(), Some(TokenTree::Ident(word)) if word == "mut");
     if inside.len() <= 1 {
         inside
-    } else if follows("@&") && inside.iter().any(|each| is_mark(each, "|")) {
-        // Both bind more tightly than the `|` of a pattern.
-        vec![in_group(Delimiter::Parenthesis, tokens, span)]
-    } else if follows("&") && matches!(&inside[0], TokenTree::Ident(word) if word == "mut") {
-        // The `mut` belongs to the binding, as in `&(mut x)`.
+    } else if splits_alternatives || loses_mut {
         vec![in_group(Delimiter::Parenthesis, tokens, span)]
     } else if is_let(tokens.clone()) {
         inside.into_iter().chain(semicolon).collect()

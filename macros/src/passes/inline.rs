@@ -7,7 +7,7 @@ use limbfuse_core::operations::Cost;
 use super::outline;
 use super::share::{self, Signature};
 use super::size::Sizes;
-use crate::ir::{DeviceCode, Function, Inline, Program, SiteId, Statement, Value, each_value, walk, walk_mut};
+use crate::ir::{DeviceCode, Function, Inline, Program, SiteId, Statement, Value, each_call, walk, walk_mut};
 
 /// A kernel up to this size is one function, which is fastest to run.
 const LARGEST_WHOLE_KERNEL: u64 = 6000;
@@ -50,8 +50,7 @@ fn is_apart(function: &Function) -> bool {
 }
 
 fn callees(function: &Function) -> impl Iterator<Item = usize> {
-    let callee = |(_, value)| if let &Value::Call { function, .. } = value { Some(function) } else { None };
-    each_value(&function.code.statements).into_iter().filter_map(callee)
+    each_call(&function.code.statements).into_iter().map(|(_, callee)| callee)
 }
 
 /// The same functions and their pieces, of which none is much above a piece's size with all that it inlines.
