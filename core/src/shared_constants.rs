@@ -1,6 +1,6 @@
 //! The numbers on which the host and the device library must agree.
 //!
-//! `cuda/limbfuse/shared_constants.cuh` is generated from this file, and kept in the tree for hand-written CUDA.
+//! `cuda/limbfuse/base/shared_constants.cuh` is generated from this file, and kept in the tree for hand-written CUDA.
 //! A test fails when it is stale, and rewrites it under `INSTA_UPDATE=always`.
 
 use crate::descriptor;
@@ -47,7 +47,7 @@ mod tests {
             "// Generated from core/src/shared_constants.rs, which the host uses. Edit that file.\n#pragma once\n\n\
              namespace limbfuse::detail {{\n\n{definitions}\n}}  // namespace limbfuse::detail\n"
         );
-        let path: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cuda/limbfuse/shared_constants.cuh");
+        let path: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/cuda/limbfuse/base/shared_constants.cuh");
         if std::env::var_os("INSTA_UPDATE").is_some_and(|mode| mode == "always") {
             std::fs::write(path, &expected).unwrap();
         }

@@ -1,7 +1,7 @@
 // Tuples and arrays, and their layout in memory, which is that of C and of `#[repr(C)]`.
 #pragma once
-#include "limbfuse/shared_constants.cuh"
-#include "limbfuse/unrolled.cuh"
+#include "limbfuse/base/shared_constants.cuh"
+#include "limbfuse/base/unrolled.cuh"
 
 namespace limbfuse {
 namespace detail {

@@ -1,7 +1,7 @@
 // Values in global memory, moved with the widest accesses that their alignment allows.
 #pragma once
 #include "limbfuse/aggregates.cuh"
-#include "limbfuse/number.cuh"
+#include "limbfuse/numbers/number.cuh"
 
 namespace limbfuse {
 namespace detail {

@@ -1,8 +1,8 @@
 // The public operations that take a modulus.
 #pragma once
-#include "limbfuse/barrett.cuh"
-#include "limbfuse/inverse.cuh"
-#include "limbfuse/power.cuh"
+#include "limbfuse/algorithms/barrett.cuh"
+#include "limbfuse/algorithms/inverse.cuh"
+#include "limbfuse/algorithms/power.cuh"
 #include "limbfuse/uint.cuh"
 
 namespace limbfuse {

@@ -1,8 +1,8 @@
 // The public integer type, and its operations that take no modulus.
 #pragma once
-#include "limbfuse/divide.cuh"
+#include "limbfuse/algorithms/divide.cuh"
 #include "limbfuse/errors.cuh"
-#include "limbfuse/inlining.cuh"
+#include "limbfuse/base/inlining.cuh"
 
 namespace limbfuse {
 

@@ -78,7 +78,7 @@ fn prelude(program: &Program, kernel: &Kernel) -> String {
         text += "#define LIMBFUSE_INLINE_LOOPS false\n";
     }
     format!(
-        "{text}#include \"limbfuse/kernel.cuh\"\n\n\
+        "{text}#include \"limbfuse/generated/kernel.cuh\"\n\n\
          using namespace limbfuse;\nusing namespace limbfuse::detail;\nconstexpr int LANES = LIMBFUSE_LANES;\n{generics}"
     )
 }

@@ -1,7 +1,7 @@
 // Products in little code, for one thread that holds many limbs. Unrolled, such a product is up to
 // a thousand multiply-adds, and each thousand takes about a second to compile.
 #pragma once
-#include "limbfuse/karatsuba.cuh"
+#include "limbfuse/engines/integer/karatsuba.cuh"
 
 namespace limbfuse::detail::compact {
 
