@@ -104,8 +104,8 @@ pub fn pow_mod_at(bits: u32) -> Definition {
     let mut definition: Definition = pow_mod::<Uint<256>>::__definition();
     definition.generics[0].bits = bits;
     definition.layouts.clear();
-    for widths in [&mut definition.widths, &mut definition.busy_widths, &mut definition.multiplied_widths] {
-        widths.fill(bits);
-    }
+    definition.widths.fill(bits);
+    definition.tasks.iter_mut().for_each(|task| (task.bits, task.exponent_bits) = (bits, bits));
+    definition.stages.iter_mut().for_each(|stages| stages.exponent_widths.fill(bits));
     definition
 }

@@ -25,6 +25,10 @@ shared! {
     SCRATCH_BYTES_A_TILE = 1280;
     /// The shared memory that it needs besides.
     SCRATCH_FIXED_BYTES = 1248;
+    /// The widest power that the residue engine takes.
+    MAX_RESIDUE_BITS = 4160;
+    /// The jobs that a block of the residue engine has in hand divide this.
+    RESIDUE_JOB_MULTIPLE = 768;
     /// The lowest bits of a failure report's first word, which hold the error's code.
     REPORT_CODE_BITS = 8;
     /// The bits above those, which hold the site.

@@ -77,6 +77,18 @@ pub struct Buffer<T> {
     element: PhantomData<T>,
 }
 
+impl Device {
+    /// A copy of `values` on the device.
+    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>, Error> {
+        Storage::holding(self, values).map(Buffer::new)
+    }
+
+    /// `len` elements whose bytes are all zero.
+    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
+        Storage::zeroed(self, len, T::LAYOUT.0).map(Buffer::new)
+    }
+}
+
 impl<T: Element> Buffer<T> {
     pub(crate) fn new(storage: Storage) -> Buffer<T> {
         Buffer { storage, element: PhantomData }

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use cudarc::driver::CudaStream;
 
-use crate::buffer::Storage;
+use crate::Error;
 use crate::cuda::Queue;
-use crate::{Buffer, Element, Error};
 
 /// A GPU with one stream of work, or the CPU. A clone is the same device.
 #[derive(Clone)]
@@ -63,16 +62,6 @@ impl Device {
     /// Whether this is a GPU.
     pub fn is_gpu(&self) -> bool {
         self.queue.is_some()
-    }
-
-    /// A copy of `values` on the device.
-    pub fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T>, Error> {
-        Storage::holding(self, values).map(Buffer::new)
-    }
-
-    /// `len` elements whose bytes are all zero.
-    pub fn zeros<T: Element>(&self, len: usize) -> Result<Buffer<T>, Error> {
-        Storage::zeroed(self, len, T::LAYOUT.0).map(Buffer::new)
     }
 }
 

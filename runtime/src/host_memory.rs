@@ -24,6 +24,11 @@ pub(crate) fn reserved_vec<T>(len: usize) -> Result<Vec<T>, Error> {
     Ok(values)
 }
 
+/// Room for `more` bytes after those that it has, or an error where `Vec::reserve` would abort.
+pub(crate) fn reserve_more(bytes: &mut Vec<u8>, more: usize) -> Result<(), Error> {
+    bytes.try_reserve(more).map_err(|_| Error::OutOfMemory { bytes: more as u128 })
+}
+
 /// Its pages are not touched until they are used.
 pub(crate) fn zeroed_bytes(len: usize) -> Result<Vec<u8>, Error> {
     #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]

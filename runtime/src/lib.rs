@@ -28,9 +28,11 @@ mod cpu;
 mod cuda;
 mod device;
 mod error;
+mod fault;
 mod host_memory;
 mod jit;
 mod kernel;
+mod residue;
 mod types;
 
 pub use buffer::Buffer;
@@ -51,8 +53,9 @@ pub use types::{
 /// What generated code calls. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{Batch, Fault, Outcome, ops, steps};
-    pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Site, host_output};
+    pub use crate::cpu::{Batch, Outcome, ops, steps};
+    pub use crate::fault::Fault;
+    pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Site, Stages, Task, host_output};
     pub use crate::types::{Cursor, FieldConstants, c_layout, describe};
     pub use bytemuck::{self, Pod, Zeroable};
     pub use limbfuse_core::operations::Work;

@@ -2,10 +2,12 @@
 
 pub mod conformance;
 mod devices;
+mod engines;
 pub mod inputs;
 pub mod vectors;
 
 pub use devices::{devices, gpu, is_simulated, simulator_library};
+pub use engines::Powers;
 
 /// The manual's Rust compiles and runs.
 #[cfg(doctest)]

@@ -5,6 +5,7 @@ use std::path::Path;
 use limbfuse::{BigUint, Device, Error, Uint, Unsigned, bigint_kernel};
 use rayon::prelude::*;
 
+use crate::Powers;
 use crate::inputs::uint;
 
 /// Each opcode's name, arguments and results.
@@ -46,7 +47,7 @@ bigint_kernel! {
     }
 }
 
-type Checker = fn(&Device, &[&Vector]) -> Result<Vec<String>, Error>;
+type Checker = fn(&Device, Powers, &[&Vector]) -> Result<Vec<String>, Error>;
 
 macro_rules! checkers {
     ($($bits:literal),*) => { [$(($bits, check_at::<Uint<$bits>>)),*] };
@@ -118,11 +119,11 @@ pub fn read_folder(folder: &Path) -> Result<Vec<Vector>, String> {
     if vectors.is_empty() { Err(format!("{} has no .txt file with a vector", folder.display())) } else { Ok(vectors) }
 }
 
-fn check_at<U: Unsigned>(device: &Device, vectors: &[&Vector]) -> Result<Vec<String>, Error> {
+fn check_at<U: Unsigned>(device: &Device, powers: Powers, vectors: &[&Vector]) -> Result<Vec<String>, Error> {
     let opcodes: Vec<u32> = vectors.iter().map(|vector| vector.opcode as u32).collect();
     let [a, b, c]: [Vec<U>; 3] =
         std::array::from_fn(|index| vectors.iter().map(|vector| uint(&vector.arguments[index])).collect());
-    let answers = evaluate::<U>::load(device)?.run(&opcodes, &a, &b, &c)?.to_vec()?;
+    let answers = evaluate::<U>::load_with(device, powers.options())?.run(&opcodes, &a, &b, &c)?.to_vec()?;
     let wrong =
         vectors.iter().zip(answers).filter(|(vector, answer)| *answer != Ok(vector.results.each_ref().map(uint)));
     Ok(wrong
@@ -131,13 +132,13 @@ fn check_at<U: Unsigned>(device: &Device, vectors: &[&Vector]) -> Result<Vec<Str
 }
 
 /// Runs each vector at the narrowest width that holds it, and describes each wrong answer.
-pub fn check(device: &Device, vectors: &[&Vector]) -> Result<Vec<String>, Error> {
+pub fn check(device: &Device, powers: Powers, vectors: &[&Vector]) -> Result<Vec<String>, Error> {
     let at_width = |&(bits, checker): &(u64, Checker)| {
         let belongs = |vector: &&Vector| {
             WIDTHS.iter().find(|width| width.0 >= vector.bits()).is_some_and(|width| width.0 == bits)
         };
         let chosen: Vec<&Vector> = vectors.iter().copied().filter(belongs).collect();
-        if chosen.is_empty() { Ok(Vec::new()) } else { checker(device, &chosen) }
+        if chosen.is_empty() { Ok(Vec::new()) } else { checker(device, powers, &chosen) }
     };
     Ok(WIDTHS.par_iter().map(at_width).collect::<Result<Vec<_>, Error>>()?.concat())
 }

@@ -120,7 +120,7 @@ template <class U, class E> LIMBFUSE_INLINE Mont<U> pow_montgomery(const Mont<U>
   return from_raw(U{detail::as_loop([=] {
     const auto digits = detail::exponent(e);
     if (digits.bits == 0) return detail::shared_remainder(detail::halves(wide(U{}, one<U>())), modulus(m).limbs);
-    return detail::windowed_power<false>(detail::ring(m), raw(base).limbs, digits);
+    return detail::montgomery_power(detail::ring(m), raw(base).limbs, digits);
   })});
 }
 template <class U> LIMBFUSE_INLINE Mont<U> add_mod(const Mont<U>& a, const Mont<U>& b, const MontgomeryModulus<U>& m) {

@@ -80,19 +80,18 @@ pub enum Cost {
     Power,
 }
 
-/// The heaviest thing that a kernel does, which decides its engine.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// A kind of work. Each has its own best engine and lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Work {
-    /// Single products at most.
-    #[default]
+    /// Single products.
     Products,
-    /// A division or an inverse, which outweighs the products around it.
+    /// Divisions and inverses.
     Divisions,
-    /// A loop, in which products may repeat.
+    /// Products in a loop.
     Loops,
-    /// A power whose exponent is a `u32` or a `u64`.
+    /// Powers whose exponents have at most 64 bits.
     ShortPowers,
-    /// A power whose exponent is a big integer.
+    /// Other powers.
     Powers,
 }
 

@@ -1,18 +1,16 @@
-//! Follows each kernel's calls, to find the descriptors that it uses, its heaviest work, and its rules on widths.
+//! Follows each kernel's calls, to find the descriptors that it uses and its rules on widths.
 
 use std::collections::HashSet;
 
-use limbfuse_core::operations::{Cost, Work};
 use proc_macro2::Span;
 
 use super::Checker;
-use crate::ir::{Constraint, Function, Kernel, Program, Statement, Value, any_statement, each_value};
+use crate::ir::{Constraint, Function, Kernel, Program, Value, each_value};
 use crate::limits::with_stack;
 use crate::types::Type;
 
 struct Survey<'a> {
     program: &'a Program,
-    kernel: Kernel,
     /// Each descriptor, and where it first appears.
     descriptors: Vec<(Type, Span)>,
     constraints: Vec<Constraint>,
@@ -46,17 +44,10 @@ impl Survey<'_> {
             let message = format!("in `{}`, {}", header.name, constraint.message);
             self.constraints.push(Constraint { rule, message, span: call.unwrap_or(constraint.span) });
         }
-        if any_statement(&code.statements, |statement| matches!(statement, Statement::Loop(..))) {
-            self.kernel.work = self.kernel.work.max(Work::Loops);
-        }
         for (local, value) in each_value(&code.statements) {
             let span: Span = code.locals[local].span;
             match value {
-                Value::Operation { row, subject, operands, .. } => {
-                    let takes_scalar =
-                        operands.iter().any(|&operand| matches!(code.locals[operand].ty, Type::Scalar(_)));
-                    self.operation(row.cost, takes_scalar, subject.substituted(&generics), span);
-                }
+                Value::Operation { subject, .. } => self.note_descriptors(&subject.substituted(&generics), span),
                 Value::Call { function, generics: given, .. } => {
                     with_stack(|| {
                         self.visit(*function, given.iter().map(|ty| ty.substituted(&generics)).collect(), Some(span))
@@ -65,20 +56,6 @@ impl Survey<'_> {
                 _ => {}
             }
         }
-    }
-
-    fn operation(&mut self, cost: Cost, takes_scalar: bool, subject: Type, span: Span) {
-        self.note_descriptors(&subject, span);
-        let busy = subject.uint().filter(|uint| cost != Cost::Linear && !self.kernel.busy_descriptors.contains(uint));
-        self.kernel.busy_descriptors.extend(busy);
-        let multiplied = subject.uint().filter(|uint| !self.kernel.multiplied_descriptors.contains(uint));
-        self.kernel.multiplied_descriptors.extend(multiplied.filter(|_| !matches!(cost, Cost::Linear | Cost::Loop)));
-        self.kernel.work = self.kernel.work.max(match cost {
-            Cost::Linear | Cost::Product => Work::Products,
-            Cost::Loop | Cost::ProductAndLoop => Work::Divisions,
-            Cost::Power if takes_scalar => Work::ShortPowers,
-            Cost::Power => Work::Powers,
-        });
     }
 }
 
@@ -95,12 +72,12 @@ impl Checker<'_> {
 
     fn analyse(&mut self, id: usize) -> Kernel {
         let program: &Program = &self.program;
-        let (kernel, descriptors, constraints, seen_types, seen_calls) = Default::default();
-        let mut survey = Survey { program, kernel, descriptors, constraints, seen_types, seen_calls };
+        let (descriptors, constraints, seen_types, seen_calls) = Default::default();
+        let mut survey = Survey { program, descriptors, constraints, seen_types, seen_calls };
         survey.visit(id, program.functions[id].generics.iter().cloned().map(Type::Generic).collect(), None);
         // A body that never returns has no local of its result's type.
         survey.note_descriptors(&program.functions[id].result, program.functions[id].header.name.span());
-        let Survey { mut kernel, descriptors, constraints, .. } = survey;
+        let (Survey { descriptors, constraints, .. }, mut kernel) = (survey, Kernel::default());
         for constraint in constraints {
             self.settle(constraint, &mut kernel.requirements);
         }

@@ -1,13 +1,21 @@
 //! The `__global__` function, which loads an instance's arguments and stores its results.
 
-use limbfuse_core::operations::Work;
+use limbfuse_core::operations::Cost;
 
 use super::{Emitter, list};
-use crate::ir::{Passing, Reference};
+use crate::ir::{Form, Function, Passing, Reference, Statement, Value, any_statement};
 use crate::types::Type;
 
+/// Whether a function has a loop or a power.
+fn runs_long(function: &Function) -> bool {
+    any_statement(&function.code.statements, |statement| match statement {
+        Statement::Let(_, Value::Operation { row, .. }) => row.cost == Cost::Power,
+        _ => matches!(statement, Statement::Loop(..)),
+    })
+}
+
 impl Emitter<'_> {
-    /// It takes a pointer for each parameter and then each output, with a length after a table's.
+    /// It takes a pointer for each parameter and then each output, with a length after a table's, and then any stage.
     pub(super) fn entry(&self) -> String {
         let id: usize = self.kernel.device.functions.len() - 1;
         let kernel = &self.kernel.device.functions[id];
@@ -15,8 +23,13 @@ impl Emitter<'_> {
             "const u64 position = launch.position<LANES>();".to_owned(),
             "if (position >= launch.count) return;".to_owned(),
             "tensor_engine::start();".to_owned(),
-            "Instance instance(launch.first + position);".to_owned(),
         ];
+        let is_staged: bool = self.form == Form::Staged;
+        lines.push(if is_staged {
+            "PausingInstance instance(launch.first + position, position, stage);\n  if (instance.has_finished()) return;".to_owned()
+        } else {
+            "Instance instance(launch.first + position);".to_owned()
+        });
 
         let batch = |pointer: &str, ty: &Type| format!("Table<{}, LANES>{{{pointer}}}", self.ty(ty));
         let own = |pointer: &str, ty: &Type| format!("element({}, position)", batch(pointer, ty));
@@ -45,13 +58,17 @@ impl Emitter<'_> {
             });
         }
 
+        let copied = || (0..kernel.parameters.len()).filter(|&index| is_staged && kernel.parameters[index].is_copied());
+        lines.extend(copied().rev().map(|index| format!("if (instance.is_resuming) instance.pop(copy{index});")));
         let call = self.call(id, arguments);
         let catches = matches!(kernel.result, Type::Result(_));
         let result = if catches { format!("settled(instance, {call})") } else { call };
         lines.push(format!("const auto result = {result};"));
+        lines.extend(copied().map(|index| format!("if (instance.is_pausing) instance.push(copy{index});")));
+        lines.extend(is_staged.then(|| "instance.end_stage();\n  if (instance.is_pausing) return;".to_owned()));
         // In a long kernel the stores cost nothing, and shared memory would shrink the cache of its locals.
-        let stages = self.kernel.work < Work::Loops;
-        if stages {
+        let coalesces: bool = !self.kernel.device.functions.iter().any(runs_long);
+        if coalesces {
             let failed = if catches { "false" } else { "instance.failed()" };
             lines.push(format!("const bool whole_warp = warp_succeeded<LANES>(position, launch.count, {failed});"));
         }
@@ -63,7 +80,7 @@ impl Emitter<'_> {
             let value =
                 if let Type::Tuple(_) = kernel.result { format!("part<{index}>(result)") } else { "result".to_owned() };
             let pointer = format!("out{index}");
-            lines.push(if stages {
+            lines.push(if coalesces {
                 format!(
                     "write_result<LIMBFUSE_BLOCK_SIZE>({}, position, {value}, whole_warp);",
                     batch(&pointer, output)
@@ -76,6 +93,7 @@ impl Emitter<'_> {
             lines.push("if (result.code() != Ok) return;".to_owned());
         }
         lines.extend(updates);
+        signature.extend(is_staged.then(|| "Stage stage".to_owned()));
         format!(
             "extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_LAUNCH_BOUNDS) limbfuse_kernel({}) {{\n  {}\n}}\n",
             list(signature),

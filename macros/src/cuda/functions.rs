@@ -1,12 +1,15 @@
 //! Function bodies in CUDA. A failure is noted in `instance`, and every caller then returns.
 
-use limbfuse_core::operations::{Failure, Form, Operation};
+use std::collections::{BTreeSet, HashMap};
+
+use limbfuse_core::operations::{self, Failure, Operation};
 use quote::format_ident;
 
+use super::pauses::passed_locals;
 use super::{Declaration, Emitter, angled, list, name};
 use crate::ir::{
-    Argument, BinaryOp, Function, Inline, LocalId, Passing, Place, Root, Spelling, Statement, Step, UnaryOp, Value,
-    walk,
+    Argument, BinaryOp, Form, Function, Inline, LocalId, Passing, Pause, Place, Root, Spelling, Statement, Step,
+    UnaryOp, Value, walk,
 };
 use crate::types::{Scalar, Type};
 
@@ -18,9 +21,12 @@ pub(super) enum InstanceUse {
     MayFail,
 }
 
-struct Body<'a> {
+pub(super) struct Body<'a> {
     emitter: &'a Emitter<'a>,
     function: &'a Function,
+    pub pauses: &'a HashMap<LocalId, Pause>,
+    /// The locals that are declared at the function's start.
+    pub passed: BTreeSet<LocalId>,
 }
 
 /// For each function, of which callees come first.
@@ -49,9 +55,20 @@ impl Emitter<'_> {
         name('f', id, &self.kernel.device.functions[id].header.name)
     }
 
+    fn pauses(&self, id: usize) -> Option<&HashMap<LocalId, Pause>> {
+        Some(&self.kernel.device.stages.pauses[id]).filter(|pauses| self.form == Form::Staged && !pauses.is_empty())
+    }
+
+    /// The type as which a function takes the running instance, if it does.
+    fn instance_type(&self, id: usize) -> Option<&'static str> {
+        self.pauses(id)
+            .map(|_| "PausingInstance")
+            .or((self.instance_uses[id] != InstanceUse::None).then_some("Instance"))
+    }
+
     pub(super) fn call(&self, id: usize, arguments: Vec<String>) -> String {
         let function: &Function = &self.kernel.device.functions[id];
-        let instance = (self.instance_uses[id] != InstanceUse::None).then(|| (true, "instance".to_owned()));
+        let instance = self.instance_type(id).map(|_| (true, "instance".to_owned()));
         let by_address = function.parameters.iter().map(|parameter| parameter.passing != Passing::Value);
         let passed = instance.into_iter().chain(by_address.zip(arguments)).map(|(is_address, argument)| {
             if is_address && function.inline == Inline::Never { format!("opaque({argument})") } else { argument }
@@ -62,9 +79,10 @@ impl Emitter<'_> {
     /// A borrowed parameter is deduced, since it may be in registers or in memory.
     pub(super) fn function(&self, id: usize) -> String {
         let function: &Function = &self.kernel.device.functions[id];
-        let body = Body { emitter: self, function };
-        let instance: Option<String> =
-            (self.instance_uses[id] != InstanceUse::None).then(|| "Instance& instance".to_owned());
+        let none: HashMap<LocalId, Pause> = HashMap::new();
+        let pauses: &HashMap<LocalId, Pause> = self.pauses(id).unwrap_or(&none);
+        let body = Body { emitter: self, function, pauses, passed: passed_locals(&function.code.statements, pauses) };
+        let instance: Option<String> = self.instance_type(id).map(|ty| format!("{ty}& instance"));
         let parameters = || function.parameters.iter().enumerate();
         let borrowed = parameters().filter(|(_, parameter)| parameter.passing != Passing::Value);
         let deduced: String = angled(borrowed.map(|(local, _)| format!("class A{local}")));
@@ -75,18 +93,19 @@ impl Emitter<'_> {
             Passing::BorrowedMut => format!("A{local}&& {}", body.local(local)),
         });
         format!(
-            "{head}{} {} {}({}) {{\n{}}}\n",
+            "{head}{} {} {}({}) {{\n{}{}}}\n",
             if function.inline == Inline::Never { "__device__ __noinline__" } else { "LIMBFUSE_INLINE" },
             self.ty(&function.result),
             self.function_name(id),
             list(instance.into_iter().chain(declared)),
+            body.resumption(),
             body.statements(&function.code.statements, 1),
         )
     }
 }
 
 impl Body<'_> {
-    fn local(&self, id: LocalId) -> String {
+    pub fn local(&self, id: LocalId) -> String {
         self.function.code.locals[id].name.as_ref().map_or_else(|| format!("v{id}"), |written| name('v', id, written))
     }
 
@@ -96,6 +115,17 @@ impl Body<'_> {
 
     fn type_of(&self, id: LocalId) -> String {
         self.emitter.ty(&self.function.code.locals[id].ty)
+    }
+
+    /// The left side of a local's definition.
+    fn defined(&self, id: LocalId) -> String {
+        if self.passed.contains(&id) { self.local(id) } else { format!("{} {}", self.type_of(id), self.local(id)) }
+    }
+
+    /// A piece of a function, or one that resumes, may be given the value before it is assigned.
+    pub fn declaration(&self, id: LocalId) -> String {
+        let is_large: bool = self.emitter.program.is_large(&self.function.code.locals[id].ty);
+        format!("{} {}{};", self.type_of(id), self.local(id), if is_large { "" } else { " = {}" })
     }
 
     fn place(&self, place: &Place) -> String {
@@ -128,22 +158,15 @@ impl Body<'_> {
         match statement {
             // In place, since a returned array would be there twice.
             Statement::Let(id, Value::Unary(UnaryOp::Repeat, element)) => {
-                format!("{} {}; fill({});", self.type_of(*id), self.local(*id), self.locals(&[*id, *element]))
+                let declared = if self.passed.contains(id) { String::new() } else { self.defined(*id) + "; " };
+                format!("{declared}fill({});", self.locals(&[*id, *element]))
             }
             Statement::Let(id, value) => {
-                format!(
-                    "{} {} = {};{}",
-                    self.type_of(*id),
-                    self.local(*id),
-                    self.value(*id, value),
-                    self.failure_check(value)
-                )
+                let text = format!("{} = {};{}", self.defined(*id), self.value(*id, value), self.failure_check(value));
+                self.pauses.get(id).map(|pause| self.pausing(*id, value, pause, &text)).unwrap_or(text)
             }
-            // A piece of a function may be given the value before it is assigned.
-            Statement::Declare(id) => {
-                let is_large: bool = self.emitter.program.is_large(&self.function.code.locals[*id].ty);
-                format!("{} {}{};", self.type_of(*id), self.local(*id), if is_large { "" } else { " = {}" })
-            }
+            Statement::Declare(id) if self.passed.contains(id) => String::new(),
+            Statement::Declare(id) => self.declaration(*id),
             Statement::Assign(place, value) if self.is_own(place) => {
                 format!("{} = {};", self.place(place), self.local(*value))
             }
@@ -168,7 +191,7 @@ impl Body<'_> {
         }
     }
 
-    fn failure_check(&self, value: &Value) -> String {
+    pub fn failure_check(&self, value: &Value) -> String {
         match value {
             Value::Operation { row, site: Some(site), .. } if row.failure == Failure::ByPolicy => {
                 format!(" if (instance.failed_at({site})) return {{}};")
@@ -199,7 +222,7 @@ impl Body<'_> {
             Value::Equal(a, b) => format!("equal({})", self.locals(&[*a, *b])),
             Value::Select(condition, a, b) => format!("select({})", self.locals(&[*condition, *a, *b])),
             Value::Operation { row, subject, target, operands, is_shared, .. } => {
-                let named = if matches!(row.form, Form::Associated(_) | Form::Constant(_)) {
+                let named = if matches!(row.form, operations::Form::Associated(_) | operations::Form::Constant(_)) {
                     Some(subject)
                 } else {
                     target.as_ref()

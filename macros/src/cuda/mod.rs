@@ -4,6 +4,7 @@
 
 mod entry;
 mod functions;
+mod pauses;
 mod types;
 mod values;
 
@@ -13,7 +14,7 @@ use std::collections::{HashMap, HashSet};
 use limbfuse_core::descriptor::fewest_lanes;
 use syn::Ident;
 
-use crate::ir::{Kernel, Program};
+use crate::ir::{Form, Kernel, Program};
 use crate::types::Type;
 use functions::{InstanceUse, instance_uses};
 
@@ -31,6 +32,7 @@ enum Declaration {
 struct Emitter<'a> {
     program: &'a Program,
     kernel: &'a Kernel,
+    form: Form,
     instance_uses: Vec<InstanceUse>,
     /// Numbered as the kernel comes to them, so that an edit elsewhere in the block leaves its source alone.
     names: RefCell<HashMap<Declaration, String>>,
@@ -40,11 +42,12 @@ struct Emitter<'a> {
     asserted: RefCell<HashSet<Type>>,
 }
 
-pub fn emit(program: &Program, kernel: &Kernel) -> String {
+pub fn emit(program: &Program, kernel: &Kernel, form: Form) -> String {
     let (names, declarations, asserted) = Default::default();
     let emitter = Emitter {
         program,
         kernel,
+        form,
         instance_uses: instance_uses(&kernel.device.functions),
         names,
         declarations,
@@ -53,12 +56,12 @@ pub fn emit(program: &Program, kernel: &Kernel) -> String {
     let stored: String = emitter.stored_types();
     let functions: Vec<String> = (0..kernel.device.functions.len()).map(|id| emitter.function(id)).collect();
     let entry: String = emitter.entry();
-    [vec![prelude(program, kernel)], emitter.declarations.take(), vec![stored], functions, vec![entry]]
+    [vec![prelude(program, kernel, form)], emitter.declarations.take(), vec![stored], functions, vec![entry]]
         .concat()
         .join("\n")
 }
 
-fn prelude(program: &Program, kernel: &Kernel) -> String {
+fn prelude(program: &Program, kernel: &Kernel, form: Form) -> String {
     let lanes_needed = |ty: &Type| if let Type::Uint(descriptor) = ty { fewest_lanes(descriptor.bits) } else { 1 };
     let lanes = kernel.lanes.or(kernel.descriptors.iter().map(lanes_needed).max()).unwrap_or(1);
     let default =
@@ -77,8 +80,9 @@ fn prelude(program: &Program, kernel: &Kernel) -> String {
     if kernel.device.shares_loops {
         text += "#define LIMBFUSE_INLINE_LOOPS false\n";
     }
+    let header: &str = if form == Form::Staged { "pauses" } else { "kernel" };
     format!(
-        "{text}#include \"limbfuse/generated/kernel.cuh\"\n\n\
+        "{text}#include \"limbfuse/generated/{header}.cuh\"\n\n\
          using namespace limbfuse;\nusing namespace limbfuse::detail;\nconstexpr int LANES = LIMBFUSE_LANES;\n{generics}"
     )
 }

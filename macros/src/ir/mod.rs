@@ -1,6 +1,7 @@
 //! The checked program, which is all that the emitters see.
 
 mod code;
+mod device;
 mod layout;
 mod place;
 mod scalar_ops;
@@ -9,12 +10,12 @@ mod walk;
 use std::rc::Rc;
 
 use limbfuse_core::descriptor::Descriptor;
-use limbfuse_core::operations::Work;
 use num_bigint::{BigInt, BigUint};
 use proc_macro2::Span;
 use syn::{Attribute, Ident, Member, Visibility};
 
 pub use code::{Argument, Code, Label, Local, LocalId, OVERLAPPING_ARGUMENTS, Passing, SiteId, Statement, Value};
+pub use device::{DeviceCode, ExponentBits, Form, Pause, PowerQueue, Room, Stages, Task};
 pub use place::{Place, Root, Step};
 pub use scalar_ops::{BinaryOp, BitCount, Spelling, UnaryOp};
 pub use walk::{
@@ -147,32 +148,12 @@ pub struct Site {
     pub message: Option<String>,
 }
 
-/// A kernel's own copy of all that it calls, so that nothing else in the block shows in its CUDA.
-#[derive(Default)]
-pub struct DeviceCode {
-    /// Each after those that it calls, so the kernel's body is last. Only the kernel's type parameters are left.
-    pub functions: Vec<Function>,
-    /// For each site that this code numbers, the program's.
-    pub sites: Vec<SiteId>,
-    /// Larger products, by the measure of `inlining.cuh`, share one copy. `None` if none does.
-    pub largest_inline_product: Option<u64>,
-    /// Whether each kind of division, inverse and power has one copy.
-    pub shares_loops: bool,
-    /// Whether it has so much code that each function must be assembled on its own.
-    pub is_long: bool,
-}
-
 /// What a kernel's whole call graph amounts to.
 #[derive(Default)]
 pub struct Kernel {
     pub function: usize,
     pub lanes: Option<u32>,
     pub descriptors: Vec<Type>,
-    /// The descriptors that it multiplies or divides.
-    pub busy_descriptors: Vec<Type>,
-    /// The descriptors that it multiplies.
-    pub multiplied_descriptors: Vec<Type>,
-    pub work: Work,
     /// The constraints that depend on its type arguments.
     pub requirements: Vec<Constraint>,
     pub device: DeviceCode,
@@ -228,6 +209,11 @@ impl Parameter {
 
     pub fn is_per_instance(&self) -> bool {
         self.table_element().is_none() && self.reference != Reference::Shared
+    }
+
+    /// Whether a kernel works on a copy, which it stores if the instance succeeds.
+    pub fn is_copied(&self) -> bool {
+        self.table_element().is_none() && self.passing == Passing::BorrowedMut
     }
 
     pub fn scatters(&self) -> bool {

@@ -41,6 +41,7 @@ pub fn run(program: &Program, functions: Vec<Function>, sites: Vec<SiteId>) -> D
         sites,
         largest_inline_product: (products > 1).then(|| INLINE_PRODUCTS_SIZE / products),
         shares_loops: loops > 1,
+        ..DeviceCode::default()
     }
 }
 

@@ -11,10 +11,12 @@ mod reference_arguments;
 mod references;
 mod share;
 mod size;
+mod stages;
 mod unroll;
+mod work;
 
 use crate::diagnostics::Diagnostics;
-use crate::ir::{Code, Function, Program};
+use crate::ir::{Code, DeviceCode, Function, Program};
 pub use references::lower as lower_references;
 
 /// Statements in a function of the CPU back end. rustc's time grows faster than a function's length.
@@ -36,7 +38,10 @@ pub fn lower(program: &mut Program, diagnostics: &mut Diagnostics) {
     for index in 0..program.kernels.len() {
         if diagnostics.count() == 0 {
             let (functions, sites) = monomorphise::run(program, program.kernels[index].function, diagnostics);
-            program.kernels[index].device = inline::run(program, functions, sites);
+            let mut device: DeviceCode = inline::run(program, functions, sites);
+            device.stages = stages::run(program, &device.functions);
+            device.tasks = work::tasks(&device.functions, &|id, local| device.stages.pauses[id].get(&local)?.queue);
+            program.kernels[index].device = device;
         }
     }
     program.is_valid = diagnostics.count() == 0;

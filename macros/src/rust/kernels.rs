@@ -7,8 +7,7 @@ use syn::ext::IdentExt;
 
 use super::items::unlinted_visibility;
 use super::{Emitted, Emitter, hidden, unlinted};
-use crate::ir::{Constraint, Function, Header, Kernel, Parameter, Reference, Rule, Site};
-use crate::limits::MAX_LOCAL_BYTES;
+use crate::ir::{Form, Function, Header, Kernel, Parameter, Reference};
 use crate::types::Type;
 
 /// Where a form of `run` takes its batches and tables from.
@@ -24,7 +23,7 @@ enum Data {
 type Passed = (Vec<TokenStream>, Vec<TokenStream>);
 
 impl Emitter<'_> {
-    pub(super) fn kernel(&self, kernel: &Kernel, source: &str) -> Emitted {
+    pub(super) fn kernel(&self, kernel: &Kernel, cuda: &dyn Fn(Form) -> String) -> Emitted {
         let function = &self.program.functions[kernel.function];
         let Header { attributes, visibility, name } = &function.header;
         let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
@@ -38,7 +37,7 @@ impl Emitter<'_> {
                 widths: ::core::marker::PhantomData<(#(#generic_names,)*)>,
             }
         };
-        let (definition, runs) = (self.definition(kernel), self.runs(function));
+        let (source, definition, runs) = (cuda(Form::Whole), self.definition(kernel, cuda), self.runs(function));
         let (result, str) = (code!(::core::result::Result), code!(::core::primitive::str));
         let private = code! {
             impl #bounds #name #names {
@@ -61,7 +60,7 @@ impl Emitter<'_> {
                 pub fn precompile(architecture: &#str, options: ::limbfuse::LoadOptions) -> #result<::limbfuse::KernelInfo, ::limbfuse::Error> {
                     ::limbfuse::__private::Kernel::precompile(Self::__definition(), architecture, options)
                 }
-                /// Its lanes, registers, spills and JIT time.
+                /// Its lanes and engines and the reason for them, its registers, spills and JIT time.
                 pub fn info(&self) -> &::limbfuse::KernelInfo {
                     self.kernel.info()
                 }
@@ -74,71 +73,6 @@ impl Emitter<'_> {
             }
         };
         (public, private)
-    }
-
-    /// One list for all the block's kernels, which share the functions of the CPU back end.
-    pub(super) fn sites(&self) -> TokenStream {
-        let sites =
-            self.program.sites.iter().filter(|_| self.program.is_valid).map(|Site { operation, line, message }| {
-                let message: TokenStream = message.as_ref().map_or_else(|| code!(None), |text| code!(Some(#text)));
-                code!(::limbfuse::__private::Site(#operation, #line, ::core::option::Option::#message))
-            });
-        code!(static __LIMBFUSE_SITES: &[::limbfuse::__private::Site] = &[#(#sites),*];)
-    }
-
-    fn definition(&self, kernel: &Kernel) -> TokenStream {
-        if !self.program.is_valid {
-            return code!(::core::unreachable!("the block has errors"));
-        }
-        let function = &self.program.functions[kernel.function];
-        let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(kernel.function));
-        let is_long: bool = kernel.device.is_long;
-        let device_sites = kernel.device.sites.iter().map(|&site| site as u32);
-        let layouts = function.stored_types().map(|ty| self.ty(ty));
-        let generics = function.generics.iter().map(|generic| self.generic_name(generic));
-        let requirements = kernel.requirements.iter().map(|constraint| self.requirement(constraint));
-        let lanes = kernel.lanes.map_or_else(|| code!(None), |lanes| code!(Some(#lanes)));
-        let used = [&kernel.descriptors, &kernel.busy_descriptors, &kernel.multiplied_descriptors];
-        let [widths, busy_widths, multiplied_widths] = used.map(|descriptors| {
-            let types = descriptors.iter().map(|ty| self.ty(ty));
-            code!(::std::vec![#(<#types as ::limbfuse::Descriptor>::BITS),*])
-        });
-        let (file, work) = (function.header.name.span().file(), quote::format_ident!("{}", kernel.work.name()));
-        code! {
-            ::limbfuse::__private::Definition {
-                name: #name,
-                file: #file,
-                source: Self::CUDA_SOURCE,
-                on_cpu: #on_cpu,
-                sites: __LIMBFUSE_SITES,
-                device_sites: &[#(#device_sites),*],
-                layouts: ::std::vec![#(<#layouts as ::limbfuse::Element>::LAYOUT),*],
-                generics: ::std::vec![#(::limbfuse::__private::describe::<#generics>()),*],
-                requirements: ::std::vec![#(#requirements),*],
-                lanes: ::core::option::Option::#lanes,
-                widths: #widths,
-                busy_widths: #busy_widths,
-                multiplied_widths: #multiplied_widths,
-                is_long: #is_long,
-                work: ::limbfuse::__private::Work::#work,
-            }
-        }
-    }
-
-    fn requirement(&self, constraint: &Constraint) -> TokenStream {
-        let size = |ty: &Type| {
-            let ty = self.ty(ty);
-            code!(::core::mem::size_of::<#ty>())
-        };
-        let number = |bytes: u64| quote::ToTokens::to_token_stream(&(bytes as usize));
-        let (left, relation, right) = match &constraint.rule {
-            Rule::Holds(ty, literal) => (number(literal.bits().div_ceil(8)), code!(<=), size(ty)),
-            Rule::NoWider(narrow, wide) => (size(narrow), code!(<=), size(wide)),
-            Rule::HalfOf(half, whole) => (size(half), code!(* 2 ==), size(whole)),
-            Rule::SmallEnough(ty) => (size(ty), code!(<=), number(MAX_LOCAL_BYTES)),
-        };
-        let message = &constraint.message;
-        code!(::limbfuse::__private::Requirement(#left #relation #right, #message))
     }
 
     fn data(

@@ -6,6 +6,7 @@ macro_rules! code {
 }
 
 mod batch;
+mod definition;
 mod functions;
 mod items;
 mod kernels;
@@ -16,7 +17,7 @@ use std::collections::HashSet;
 use proc_macro2::{Span, TokenStream};
 use syn::Ident;
 
-use crate::ir::{HiddenName, Kernel, Program};
+use crate::ir::{Form, HiddenName, Kernel, Program};
 
 /// An item's public declaration, and what only generated code sees.
 type Emitted = (TokenStream, TokenStream);
@@ -25,7 +26,7 @@ struct Emitter<'a> {
     program: &'a Program,
 }
 
-pub fn emit(program: &Program, cuda: fn(&Program, &Kernel) -> String) -> TokenStream {
+pub fn emit(program: &Program, cuda: fn(&Program, &Kernel, Form) -> String) -> TokenStream {
     let emitter = Emitter { program };
     // A repeated name already has its error, and rustc would add another.
     let mut names = HashSet::new();
@@ -41,7 +42,9 @@ pub fn emit(program: &Program, cuda: fn(&Program, &Kernel) -> String) -> TokenSt
         .chain((0..program.fields.len()).map(|id| emitter.field(id)))
         .chain(constants.into_iter().map(|constant| emitter.constant(constant)))
         .chain(kernels.map(|kernel| {
-            emitter.kernel(kernel, &if program.is_valid { cuda(program, kernel) } else { String::new() })
+            emitter.kernel(kernel, &|form: Form| {
+                if program.is_valid { cuda(program, kernel, form) } else { String::new() }
+            })
         }))
         .unzip();
     let (sites, hygiene) =

@@ -8,16 +8,8 @@ mod workers;
 
 pub use batch::Batch;
 pub(crate) use batch::{Bytes, run};
-use limbfuse_core::error::ArithError;
 
-/// What stopped an instance.
-#[derive(Clone, Copy, Debug)]
-pub struct Fault {
-    pub(crate) error: ArithError,
-    /// An index into the kernel's sites.
-    pub(crate) site: u32,
-    pub(crate) traps: bool,
-}
+use crate::fault::Fault;
 
 /// The result of any function of a kernel.
 pub type Outcome<T> = Result<T, Fault>;

@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use cudarc::driver::sys::{self, CUresult};
+use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
 use cudarc::driver::{CudaContext, CudaStream, result};
 
-use super::driver_error;
 use super::launch::LaunchSlot;
 use super::module::Modules;
 use super::pool::Pool;
 use super::transfer::CopySlot;
-use crate::Error;
+use super::{DeviceMemory, driver_error};
 use crate::jit::OLDEST_ARCHITECTURE;
+use crate::{Error, residue};
 
 const OLDEST_DRIVER: i32 = 12000;
 
@@ -21,7 +21,10 @@ pub(crate) struct Gpu {
     pub context: Arc<CudaContext>,
     pub name: String,
     pub architecture: u32,
+    pub multiprocessors: usize,
     pub(super) modules: Modules,
+    /// The residue engine's, by its groups.
+    tables: Mutex<BTreeMap<usize, Arc<DeviceMemory>>>,
     pub(super) copy_slots: Pool<CopySlot>,
 }
 
@@ -30,6 +33,8 @@ pub(crate) struct Queue {
     pub gpu: Arc<Gpu>,
     pub stream: Arc<CudaStream>,
     pub(super) launch_slots: Pool<LaunchSlot>,
+    /// What the last run in stages needed, kept for the next until an allocation lacks room.
+    pub(super) scratch: Mutex<Option<DeviceMemory>>,
 }
 
 fn count_gpus() -> Result<usize, Error> {
@@ -86,13 +91,32 @@ impl Queue {
                 "{name} is sm_{architecture}; limbfuse needs sm_{OLDEST_ARCHITECTURE} or later"
             )));
         }
-        let gpu = Gpu { context, name, architecture, modules: Modules::default(), copy_slots: Pool::default() };
-        Ok(Arc::new(Queue { gpu: Arc::new(gpu), stream, launch_slots: Pool::default() }))
+        let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
+        let multiprocessors = context.attribute(attribute).map_err(driver_error)? as usize;
+        let (modules, tables, copy_slots) = Default::default();
+        let gpu = Gpu { context, name, architecture, multiprocessors, modules, tables, copy_slots };
+        Ok(Queue::on(Arc::new(gpu), stream))
     }
 
     pub fn sibling(&self) -> Result<Arc<Queue>, Error> {
-        let stream = self.gpu.context.new_stream().map_err(driver_error)?;
-        Ok(Arc::new(Queue { gpu: self.gpu.clone(), stream, launch_slots: Pool::default() }))
+        Ok(Queue::on(self.gpu.clone(), self.gpu.context.new_stream().map_err(driver_error)?))
+    }
+
+    fn on(gpu: Arc<Gpu>, stream: Arc<CudaStream>) -> Arc<Queue> {
+        Arc::new(Queue { gpu, stream, launch_slots: Pool::default(), scratch: Mutex::default() })
+    }
+
+    /// Every queue of the GPU may read them: the upload has ended, and they live as long as the GPU.
+    pub fn residue_tables(&self, groups: usize) -> Result<Arc<DeviceMemory>, Error> {
+        let known = || self.gpu.tables.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(tables) = known().get(&groups) {
+            return Ok(tables.clone());
+        }
+        // Without the lock: while the upload waits for its threads, this one may be given another load to do.
+        let words: Vec<u32> = residue::tables(groups);
+        let mut memory = DeviceMemory::allocate(self, size_of_val(&words[..]))?;
+        self.upload(&mut memory, &words)?;
+        Ok(known().entry(groups).or_insert(Arc::new(memory)).clone())
     }
 
     pub fn wait(&self) -> Result<(), Error> {

@@ -3,8 +3,7 @@
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use cudarc::driver::sys::{CUdevice_attribute, CUresult};
-use cudarc::driver::{DriverError, result};
+use cudarc::driver::result;
 use limbfuse_core::error::ArithError;
 use limbfuse_core::shared_constants::{
     BATCH_ALIGNMENT, REPORT_CODE_BITS, REPORT_INSTANCE_SHIFT, REPORT_PAYLOAD_BITS, REPORT_SITE_BITS,
@@ -12,11 +11,11 @@ use limbfuse_core::shared_constants::{
 use smallvec::SmallVec;
 
 use super::memory::PinnedMemory;
-use super::{DeviceMemory, Module, Queue, driver_error};
+use super::{DeviceMemory, Program, Queue, driver_error};
 use crate::Error;
-use crate::cpu::Fault;
-use crate::jit::local_memory;
-use crate::kernel::{Encode, Shape};
+use crate::fault::Fault;
+use crate::host_memory::reserve_more;
+use crate::types::Encode;
 
 /// Three words that only fall, padded so that what follows is aligned.
 const REPORT_BYTES: usize = 32;
@@ -26,9 +25,40 @@ const MOST_INSTANCES: usize = 1 << (u64::BITS - REPORT_INSTANCE_SHIFT);
 const MOST_BLOCKS: usize = i32::MAX as usize;
 
 pub(crate) enum Operand<'a> {
-    Batch(u64),
+    /// With the size of an element.
+    Batch(u64, usize),
+    /// With its length.
     Table(u64, usize),
+    /// With its size.
     Shared(&'a dyn Encode, usize),
+}
+
+/// What a kernel takes.
+#[derive(Clone)]
+pub(super) struct Parameters {
+    /// `Launch` of `kernel.cuh`: the count, the first instance, the report and the flag.
+    launch: [u64; 4],
+    /// Each with what it grows by from one instance to the next.
+    words: SmallVec<[(u64, usize); 32]>,
+}
+
+impl Parameters {
+    pub fn count(&self) -> usize {
+        self.launch[0] as usize
+    }
+
+    /// Those for `count` of these instances, from `first`.
+    pub fn part(&self, first: usize, count: usize) -> Parameters {
+        let mut part: Parameters = self.clone();
+        (part.launch[0], part.launch[1]) = (count as u64, self.launch[1] + first as u64);
+        part.words.iter_mut().for_each(|(word, stride)| *word += (first * *stride) as u64);
+        part
+    }
+
+    pub fn pointers(&mut self) -> SmallVec<[*mut c_void; 34]> {
+        let words = self.words.iter_mut().map(|(word, _)| std::ptr::from_mut(word).cast());
+        std::iter::once(self.launch.as_mut_ptr().cast()).chain(words).collect()
+    }
 }
 
 /// What one launch in flight needs to itself. Between launches the report is all ones and the flag is clear.
@@ -55,21 +85,20 @@ impl LaunchSlot {
 pub(crate) struct InFlight {
     queue: Arc<Queue>,
     slot: Option<LaunchSlot>,
-    _module: Arc<Module>,
+    _program: Arc<Program>,
 }
 
 impl Queue {
     /// # Safety
-    /// The operands are those that the module's kernel takes, and their memory belongs to this queue.
+    /// The operands are those that the program's kernel takes, and their memory belongs to this queue.
     /// Each batch has `count` elements, and `count` is not 0.
     pub unsafe fn launch(
         self: &Arc<Self>,
-        module: &Arc<Module>,
-        shape: Shape,
+        program: &Arc<Program>,
         (first, count): (usize, usize),
         operands: &[Operand<'_>],
     ) -> Result<InFlight, Error> {
-        let per_block = (shape.block_size / shape.lanes) as usize;
+        let per_block = program.whole.per_block;
         let blocks = count.div_ceil(per_block);
         if blocks > MOST_BLOCKS || first + count > MOST_INSTANCES {
             let most = MOST_BLOCKS * per_block;
@@ -85,23 +114,22 @@ impl Queue {
         let mut slot = pooled.map_or_else(|| LaunchSlot::new(self, shared_bytes), Ok)?;
         let shared_address = slot.scratch.address + REPORT_BYTES as u64;
 
-        let mut launch: [u64; 4] = [count as u64, first as u64, slot.scratch.address, slot.any_failed.pointer as u64];
-        let mut words: SmallVec<[u64; 32]> = SmallVec::new();
+        let launch: [u64; 4] = [count as u64, first as u64, slot.scratch.address, slot.any_failed.pointer as u64];
+        let mut parameters = Parameters { launch, words: SmallVec::new() };
         slot.encoded.clear();
+        reserve_more(&mut slot.encoded, shared_bytes)?;
         for operand in operands {
             match *operand {
-                Operand::Batch(address) => words.push(address),
-                Operand::Table(address, len) => words.extend([address, len as u64]),
+                Operand::Batch(address, size) => parameters.words.push((address, size)),
+                Operand::Table(address, len) => parameters.words.extend([(address, 0), (len as u64, 0)]),
                 Operand::Shared(value, size) => {
                     let offset = slot.encoded.len();
                     slot.encoded.resize(offset + room(operand), 0);
                     value.encode_into(&mut slot.encoded[offset..][..size]);
-                    words.push(shared_address + offset as u64);
+                    parameters.words.push((shared_address + offset as u64, 0));
                 }
             }
         }
-        let mut pointers: SmallVec<[*mut c_void; 33]> = SmallVec::from_slice(&[launch.as_mut_ptr().cast()]);
-        pointers.extend(words.iter_mut().map(|word| std::ptr::from_mut(word).cast()));
 
         self.gpu.context.bind_to_thread().map_err(driver_error)?;
         let stream = self.stream.cu_stream();
@@ -110,41 +138,15 @@ impl Queue {
             unsafe { result::memcpy_htod_async(shared_address, &slot.encoded, stream) }.map_err(driver_error)?;
             std::mem::swap(&mut slot.encoded, &mut slot.uploaded);
         }
-        // SAFETY: the caller vouches for the operands, and `InFlight` keeps the slot and the module until the end.
+        // If a later launch is refused, dropping this waits for the earlier ones.
+        let in_flight = InFlight { queue: self.clone(), slot: Some(slot), _program: program.clone() };
+        // SAFETY: the caller vouches for the operands, and `InFlight` keeps the slot and the program until the end.
         unsafe {
-            result::launch_kernel(
-                module.function,
-                (blocks as u32, 1, 1),
-                (shape.block_size, 1, 1),
-                0,
-                stream,
-                &mut pointers,
-            )
+            if !program.staged.as_ref().map_or(Ok(false), |staged| self.launch_in_stages(staged, &parameters))? {
+                self.start(&program.whole, count, &mut parameters.pointers())?;
+            }
         }
-        .map_err(|error| self.launch_error(error, module.local_bytes))?;
-        Ok(InFlight { queue: self.clone(), slot: Some(slot), _module: module.clone() })
-    }
-
-    /// A launch reserves local memory for every thread that the card can hold at once, whatever the batch.
-    fn launch_error(&self, error: DriverError, local_bytes: u32) -> Error {
-        if error.0 != CUresult::CUDA_ERROR_OUT_OF_MEMORY || local_bytes == 0 {
-            return driver_error(error);
-        }
-        let count = |attribute: CUdevice_attribute| self.gpu.context.attribute(attribute).map(|count| count as u64);
-        let (Ok(multiprocessors), Ok(threads_each)) = (
-            count(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-            count(CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
-        ) else {
-            return driver_error(error);
-        };
-        let threads: u64 = multiprocessors * threads_each;
-        Error::Driver(format!(
-            "{:?}: the kernel needs {local_bytes} bytes of local memory a thread, and the card has no room for that \
-             on all of its {threads} threads, which is {} MiB for any batch. {}",
-            error.0,
-            (threads * u64::from(local_bytes)).div_ceil(1 << 20),
-            local_memory::ADVICE
-        ))
+        Ok(in_flight)
     }
 }
 

@@ -29,10 +29,19 @@ impl DeviceMemory {
     /// Its bytes are unspecified, but the host reads them only as plain data or through a check.
     pub fn allocate(queue: &Queue, bytes: usize) -> Result<DeviceMemory, Error> {
         // SAFETY: any bytes are valid `u8`s.
-        let slice =
-            unsafe { queue.stream.alloc::<u8>(bytes.max(1)) }.map_err(|error| allocation_error(error, bytes))?;
+        let attempt = || unsafe { queue.stream.alloc::<u8>(bytes.max(1)) };
+        // The scratch of earlier runs gives way. A run that is using it holds the lock.
+        let frees_scratch = || queue.scratch.try_lock().is_ok_and(|mut scratch| scratch.take().is_some());
+        let slice = attempt().or_else(|error| {
+            if frees_scratch() { queue.stream.synchronize().and_then(|()| attempt()) } else { Err(error) }
+        });
+        let slice = slice.map_err(|error| allocation_error(error, bytes))?;
         let address = slice.device_ptr(&queue.stream).0;
         Ok(DeviceMemory { slice, address })
+    }
+
+    pub fn len(&self) -> usize {
+        self.slice.len()
     }
 
     pub fn fill(&mut self, queue: &Queue, byte: u8, bytes: usize) -> Result<(), Error> {

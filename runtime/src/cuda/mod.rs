@@ -8,6 +8,8 @@ mod launch;
 mod memory;
 mod module;
 mod pool;
+mod program;
+mod stages;
 mod transfer;
 
 use cudarc::driver::DriverError;
@@ -17,6 +19,7 @@ pub(crate) use gpu::{Gpu, Queue};
 pub(crate) use launch::{InFlight, Operand};
 pub(crate) use memory::DeviceMemory;
 pub(crate) use module::Module;
+pub(crate) use program::{Launcher, PowerQueue, Program, Round, Staged};
 
 use crate::Error;
 

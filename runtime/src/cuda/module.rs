@@ -14,6 +14,8 @@ pub(crate) struct Module {
     context: Arc<CudaContext>,
     handle: sys::CUmodule,
     pub(super) function: sys::CUfunction,
+    /// What each launch gives it, beside what it declares.
+    pub(super) shared_bytes: u32,
     pub registers: u32,
     pub local_bytes: u32,
     pub spill_bytes: Option<u32>,
@@ -37,21 +39,28 @@ impl Gpu {
             return Ok((module.clone(), true));
         }
         let (image, cached) = job.image()?;
-        let module: Module = Module::load(&self.context, &image)?;
+        let module: Module = Module::load(&self.context, &image, job.shared_bytes)?;
         local_memory::check(job.name, module.local_bytes)?;
         Ok((entry.insert(Arc::new(module)).clone(), cached))
     }
 }
 
 impl Module {
-    fn load(context: &Arc<CudaContext>, image: &Image) -> Result<Module, Error> {
+    fn load(context: &Arc<CudaContext>, image: &Image, shared_bytes: u32) -> Result<Module, Error> {
         context.bind_to_thread().map_err(driver_error)?;
         // SAFETY: the image is whole, from NVRTC or past the cache's checksum, and each handle is used while it lives.
         unsafe {
             let handle = result::module::load_data(image.bytes.as_ptr().cast()).map_err(driver_error)?;
             let (function, spill_bytes) = (std::ptr::null_mut(), image.spill_bytes());
-            let mut module =
-                Module { context: context.clone(), handle, function, registers: 0, local_bytes: 0, spill_bytes };
+            let mut module = Module {
+                context: context.clone(),
+                handle,
+                function,
+                shared_bytes,
+                registers: 0,
+                local_bytes: 0,
+                spill_bytes,
+            };
             module.function = result::module::get_function(handle, c"limbfuse_kernel".into()).map_err(driver_error)?;
             let function: sys::CUfunction = module.function;
             let attribute = |which: CUfunction_attribute| {
@@ -59,6 +68,10 @@ impl Module {
             };
             module.registers = attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_NUM_REGS)? as u32;
             module.local_bytes = attribute(CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES)? as u32;
+            if shared_bytes > 0 {
+                let most = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                result::function::set_function_attribute(function, most, shared_bytes as i32).map_err(driver_error)?;
+            }
             Ok(module)
         }
     }

@@ -71,22 +71,34 @@ impl Image {
     }
 }
 
+/// What a source asks of the compiler and the driver.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    /// It has so much code that each function must be assembled on its own.
+    pub is_long: bool,
+    /// It uses `wgmma`, which only its very architecture has.
+    pub warpgroups: bool,
+    /// Shared memory that its launches give it.
+    pub shared_bytes: u32,
+}
+
 /// One compilation, and the key that covers everything that it depends on.
 pub(crate) struct Job {
     nvrtc: &'static Nvrtc,
     pub name: &'static str,
     source: String,
     options: Vec<String>,
+    pub shared_bytes: u32,
     pub key: blake3::Hash,
 }
 
 impl Job {
-    pub fn new(name: &'static str, source: String, architecture: u32, is_long: bool) -> Result<Self, Error> {
+    pub fn new(name: &'static str, source: String, architecture: u32, needs: Needs) -> Result<Self, Error> {
         static HEADER_SUM: LazyLock<blake3::Hash> = LazyLock::new(|| blake3::hash(format!("{HEADERS:?}").as_bytes()));
         let nvrtc = Nvrtc::get()?;
-        let options = nvrtc.options_for(architecture, is_long)?;
+        let options = nvrtc.options_for(architecture, needs)?;
         let key = blake3::hash(format!("{} {:?} {options:?}\n{source}", *HEADER_SUM, nvrtc.version).as_bytes());
-        Ok(Job { nvrtc, name, source, options, key })
+        Ok(Job { nvrtc, name, source, options, shared_bytes: needs.shared_bytes, key })
     }
 
     /// The image, and whether it came from the disk.

@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use libloading::Library;
 use limbfuse_core::headers::HEADERS;
 
-use super::Image;
+use super::{Image, Needs};
 use crate::Error;
 
 #[cfg(not(windows))]
@@ -100,7 +100,7 @@ impl Nvrtc {
     }
 
     /// A GPU that this NVRTC does not know gets PTX for the newest older one, which the driver assembles.
-    pub fn options_for(&self, architecture: u32, is_long: bool) -> Result<Vec<String>, Error> {
+    pub fn options_for(&self, architecture: u32, needs: Needs) -> Result<Vec<String>, Error> {
         let known = self.architectures.iter().map(|&known| known as u32).filter(|&known| known <= architecture).max();
         let Some(known) = known else {
             let (major, minor) = self.version;
@@ -108,9 +108,10 @@ impl Nvrtc {
         };
         let mut options = vec!["--std=c++17".to_owned()];
         if known == architecture {
-            options.extend([format!("--gpu-architecture=sm_{known}"), "--ptxas-options=-v".to_owned()]);
+            let suffix: &str = if needs.warpgroups { "a" } else { "" };
+            options.extend([format!("--gpu-architecture=sm_{known}{suffix}"), "--ptxas-options=-v".to_owned()]);
             // The assembler would fit the registers of all functions to each other, in time that outgrows their size.
-            let is_apart: bool = is_long && ASSEMBLES_FUNCTIONS_APART.contains(&self.version);
+            let is_apart: bool = needs.is_long && ASSEMBLES_FUNCTIONS_APART.contains(&self.version);
             options.extend(is_apart.then(|| "--ptxas-options=--cloning=no".to_owned()));
         } else {
             options.push(format!("--gpu-architecture=compute_{known}"));

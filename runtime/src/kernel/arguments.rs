@@ -2,6 +2,7 @@
 
 use crate::buffer::Storage;
 use crate::host_memory::{blank_vec, decode_over};
+use crate::types::Encode;
 use crate::{Buffer, Device, Element, Error};
 
 /// How the instances use an argument.
@@ -15,16 +16,6 @@ pub enum Role {
     Output,
     /// One value for all.
     Shared,
-}
-
-pub(crate) trait Encode: Sync {
-    fn encode_into(&self, bytes: &mut [u8]);
-}
-
-impl<T: Element> Encode for T {
-    fn encode_into(&self, bytes: &mut [u8]) {
-        self.encode(bytes);
-    }
 }
 
 /// A slice in the host's memory.

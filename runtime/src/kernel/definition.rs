@@ -5,16 +5,46 @@ use std::fmt::Write;
 use limbfuse_core::descriptor::Descriptor;
 use limbfuse_core::operations::Work;
 
-use super::Shape;
 use crate::Error;
-use crate::cpu::{Batch, Fault};
-use crate::jit::Job;
+use crate::cpu::Batch;
+use crate::fault::Fault;
 
 /// An operation that can fail, its line, and any text that the user gave it.
 pub struct Site(pub &'static str, pub u32, pub Option<&'static str>);
 
 /// A rule on the widths of a generic kernel, and whether these widths keep it.
 pub struct Requirement(pub bool, pub &'static str);
+
+/// Operations of one kind and width.
+#[derive(Clone, Copy)]
+pub struct Task {
+    /// The kind.
+    pub work: Work,
+    /// The width.
+    pub bits: u32,
+    /// Whether they include products.
+    pub multiplies: bool,
+    /// For powers, the most that an exponent has.
+    pub exponent_bits: u32,
+    /// The queue that these powers go to when the kernel runs in stages.
+    pub queue: Option<usize>,
+    /// About how many an instance does.
+    pub times: f64,
+}
+
+/// The same kernel, split at its powers.
+pub struct Stages {
+    /// CUDA C++.
+    pub source: &'static str,
+    /// The width of each queue's exponents.
+    pub exponent_widths: Vec<u32>,
+    /// How often an instance can pause, or `None` where a loop decides that.
+    pub most_pauses: Option<u32>,
+    /// What a paused instance saves is at most this, and that many of its widest type argument.
+    pub stack_bytes: u64,
+    /// See `stack_bytes`.
+    pub generics_on_stack: u64,
+}
 
 /// A kernel at the widths that it is loaded with.
 pub struct Definition {
@@ -40,34 +70,22 @@ pub struct Definition {
     pub lanes: Option<u32>,
     /// The width of every descriptor that it uses.
     pub widths: Vec<u32>,
-    /// The widths at which it multiplies or divides.
-    pub busy_widths: Vec<u32>,
-    /// The widths at which it multiplies.
-    pub multiplied_widths: Vec<u32>,
-    /// The heaviest thing that it does.
-    pub work: Work,
+    /// What takes its time.
+    pub tasks: Vec<Task>,
+    /// `None` if it has no power that the residue engine could take.
+    pub stages: Option<Stages>,
     /// Whether it has so much code that each function must be assembled on its own.
     pub is_long: bool,
 }
 
 impl Definition {
-    pub(super) fn job(&self, shape: Shape, architecture: u32) -> Result<Job, Error> {
-        Job::new(self.name, self.source_for(shape), architecture, self.is_long)
-    }
-
-    fn source_for(&self, shape: Shape) -> String {
-        let mut source =
-            format!("#define LIMBFUSE_LANES {}\n#define LIMBFUSE_BLOCK_SIZE {}\n", shape.lanes, shape.block_size);
-        if shape.tensor_tiles > 0 {
-            writeln!(source, "#define LIMBFUSE_TENSOR_TILES {}", shape.tensor_tiles).ok();
-        }
-        if shape.resident_blocks > 0 {
-            writeln!(source, "#define LIMBFUSE_LAUNCH_BOUNDS {}, {}", shape.block_size, shape.resident_blocks).ok();
-        }
+    /// One of its sources, at its type arguments.
+    pub(super) fn instantiated(&self, generic_source: &str) -> String {
+        let mut source = String::new();
         for (index, generic) in self.generics.iter().enumerate() {
             writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();
         }
-        source += self.source;
+        source += generic_source;
         for (index, (size, alignment)) in self.layouts.iter().enumerate() {
             let layout: String = format!("Layout<Element{index}>");
             writeln!(source, "static_assert({layout}::SIZE == {size} && {layout}::ALIGN == {alignment});").ok();

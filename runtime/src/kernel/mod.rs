@@ -1,27 +1,31 @@
 //! A loaded kernel without its types. Each generated kernel struct wraps one.
 
 mod arguments;
+mod assembly;
 mod definition;
 mod options;
+mod plan;
 mod run;
+mod shape;
 mod streaming;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub(crate) use arguments::Encode;
 pub use arguments::{Argument, Role, Source, SourceMut, host_output};
-pub use definition::{Definition, Requirement, Site};
+pub use definition::{Definition, Requirement, Site, Stages, Task};
 pub use options::LoadOptions;
-pub(crate) use options::Shape;
 pub use run::Pending;
 pub use streaming::Streaming;
 
-use crate::cuda::Module;
-use crate::jit::{OLDEST_ARCHITECTURE, local_memory};
+use plan::{Card, MULTIPROCESSORS_OF_A_LARGE_CARD, Plan};
+use shape::Shape;
+
+use crate::cuda::Program;
+use crate::jit::{Job, OLDEST_ARCHITECTURE, local_memory};
 use crate::{Device, Error};
 
-/// How a kernel was compiled.
+/// How a kernel was compiled. Where powers go to the residue engine, the figures are those for a smaller batch.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct KernelInfo {
@@ -31,6 +35,10 @@ pub struct KernelInfo {
     pub block_size: u32,
     /// Whether its wide products run on the tensor cores.
     pub tensor_cores: bool,
+    /// The smallest batch whose powers go to the residue engine. `None` if none do.
+    pub residue_batch: Option<usize>,
+    /// Why it has these lanes and engines, in words.
+    pub reason: String,
     /// Registers a thread. `None` on the CPU.
     pub registers: Option<u32>,
     /// Bytes of registers that the assembler stored to memory. `None` where NVRTC did not assemble the kernel.
@@ -45,12 +53,14 @@ pub struct KernelInfo {
 }
 
 impl KernelInfo {
-    fn new(shape: Shape, start: Instant) -> KernelInfo {
-        let (Shape { lanes, block_size, .. }, tensor_cores) = (shape, shape.tensor_tiles > 0);
+    fn new(plan: Plan, start: Instant) -> KernelInfo {
+        let Shape { lanes, block_size, tensor_tiles, .. } = plan.whole;
         KernelInfo {
             lanes,
             block_size,
-            tensor_cores,
+            tensor_cores: tensor_tiles > 0,
+            residue_batch: plan.staged.map(|staged| staged.fewest_instances),
+            reason: plan.reason,
             registers: None,
             spill_bytes: None,
             local_bytes: None,
@@ -65,30 +75,32 @@ impl KernelInfo {
 pub struct Kernel {
     definition: Arc<Definition>,
     device: Device,
-    shape: Shape,
+    options: LoadOptions,
     /// `None` on the CPU.
-    module: Option<Arc<Module>>,
+    program: Option<Arc<Program>>,
     info: KernelInfo,
 }
 
 impl Kernel {
     /// Compiles the kernel, unless a cache has it.
     pub fn load(definition: Definition, device: &Device, options: LoadOptions) -> Result<Kernel, Error> {
-        let shape = options.shape_for(&definition, device.queue.as_ref().map_or(0, |queue| queue.gpu.architecture))?;
-        Kernel::with_shape(Arc::new(definition), device, shape)
+        Kernel::load_shared(Arc::new(definition), device, options)
     }
 
-    fn with_shape(definition: Arc<Definition>, device: &Device, shape: Shape) -> Result<Kernel, Error> {
-        let start = Instant::now();
-        let compile =
-            |queue: &Arc<crate::cuda::Queue>| queue.gpu.module(&definition.job(shape, queue.gpu.architecture)?);
-        let loaded = device.queue.as_ref().map(compile).transpose()?;
-        let mut info = KernelInfo::new(shape, start);
-        if let Some((module, cached)) = &loaded {
-            (info.registers, info.spill_bytes, info.cached) = (Some(module.registers), module.spill_bytes, *cached);
-            info.local_bytes = Some(module.local_bytes);
+    fn load_shared(definition: Arc<Definition>, device: &Device, options: LoadOptions) -> Result<Kernel, Error> {
+        let (start, gpu) = (Instant::now(), device.queue.as_ref().map(|queue| &queue.gpu));
+        let (architecture, multiprocessors) = gpu.map_or((0, 0), |gpu| (gpu.architecture, gpu.multiprocessors));
+        let card = Card { architecture, multiprocessors };
+        let plan = Plan::new(&definition, options, card)?;
+        let loaded =
+            device.queue.as_ref().map(|queue| assembly::program(&definition, &plan, queue, card)).transpose()?;
+        let mut info = KernelInfo::new(plan, start);
+        if let Some((Program { whole, .. }, cached)) = &loaded {
+            (info.registers, info.spill_bytes) = (Some(whole.module.registers), whole.module.spill_bytes);
+            (info.local_bytes, info.cached) = (Some(whole.module.local_bytes), *cached);
         }
-        Ok(Kernel { definition, device: device.clone(), shape, module: loaded.map(|(module, _)| module), info })
+        let program = loaded.map(|(program, _)| Arc::new(program));
+        Ok(Kernel { definition, device: device.clone(), options, program, info })
     }
 
     /// Fills the disk cache for an architecture such as `sm_90`, with no GPU.
@@ -101,15 +113,17 @@ impl Kernel {
             );
             return Err(Error::InvalidArgument(reason));
         };
-        let shape = options.shape_for(&definition, number)?;
-        let (image, cached) = definition.job(shape, number)?.image()?;
+        let card = Card { architecture: number, multiprocessors: MULTIPROCESSORS_OF_A_LARGE_CARD };
+        let plan = Plan::new(&definition, options, card)?;
+        let images = assembly::compile_each(&assembly::parts(&definition, &plan, card)?, Job::image)?;
+        let (image, cached) = (&images[0].0, images.iter().all(|each| each.1));
         local_memory::check(definition.name, image.local_bytes().unwrap_or(0))?;
         Ok(KernelInfo {
             registers: image.registers(),
             spill_bytes: image.spill_bytes(),
             local_bytes: image.local_bytes(),
             cached,
-            ..KernelInfo::new(shape, start)
+            ..KernelInfo::new(plan, start)
         })
     }
 

@@ -7,8 +7,9 @@ use smallvec::SmallVec;
 use super::arguments::Data;
 use super::{Argument, Definition, Kernel, Role};
 use crate::buffer::{Memory, Storage};
-use crate::cpu::{self, Bytes, Fault};
+use crate::cpu::{self, Bytes};
 use crate::cuda::{InFlight, Operand};
+use crate::fault::Fault;
 use crate::host_memory::zeroed_bytes;
 use crate::{Buffer, Element, Error};
 
@@ -127,11 +128,11 @@ impl Kernel {
                 });
             }
         }
-        Ok(pending(match self.device.queue.as_ref().zip(self.module.as_ref()) {
-            Some((queue, module)) => {
+        Ok(pending(match self.device.queue.as_ref().zip(self.program.as_ref()) {
+            Some((queue, program)) => {
                 let operands: SmallVec<[Operand<'_>; 16]> = arguments.iter().filter_map(Argument::operand).collect();
                 // SAFETY: the caller's promise.
-                Progress::Running(unsafe { queue.launch(module, self.shape, (first, count), &operands) }?)
+                Progress::Running(unsafe { queue.launch(program, (first, count), &operands) }?)
             }
             None => {
                 let bytes = arguments
@@ -162,7 +163,7 @@ impl Argument<'_> {
         Some(if self.role == Role::Table {
             Operand::Table(memory.address, self.len)
         } else {
-            Operand::Batch(memory.address)
+            Operand::Batch(memory.address, self.element_size)
         })
     }
 

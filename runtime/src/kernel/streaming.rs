@@ -105,7 +105,7 @@ impl Kernel {
             tables.push(arguments.iter().map(upload).collect::<Result<_, Error>>()?);
             for _ in 0..if device.is_gpu() { WORKERS_PER_GPU } else { 1 } {
                 workers.push((
-                    Kernel::with_shape(self.definition.clone(), &device.with_new_stream()?, self.shape)?,
+                    Kernel::load_shared(self.definition.clone(), &device.with_new_stream()?, self.options)?,
                     number,
                 ));
             }

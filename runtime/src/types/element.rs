@@ -233,3 +233,14 @@ impl<T: Element> Element for Result<T, ArithError> {
         if code == 0 { Some(Ok(value)) } else { ArithError::decode(code, payload).map(Err) }
     }
 }
+
+/// An element whose type is erased.
+pub(crate) trait Encode: Sync {
+    fn encode_into(&self, bytes: &mut [u8]);
+}
+
+impl<T: Element> Encode for T {
+    fn encode_into(&self, bytes: &mut [u8]) {
+        self.encode(bytes);
+    }
+}

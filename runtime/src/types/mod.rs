@@ -14,7 +14,7 @@ pub use descriptor::{
     Warp, Width, describe,
 };
 pub use element::{Cursor, Element, c_layout};
-pub(crate) use element::{decode_all, encode_all};
+pub(crate) use element::{Encode, decode_all, encode_all};
 pub use field::{Field, FieldConstants};
 pub use modular::{Barrett, Mont, MontgomeryModulus, Wide};
 pub(crate) use modular::{divide_by_r, remainder};

@@ -75,6 +75,7 @@ fn plain(words: &[&str], types: &[Type]) -> Option<Op> {
         ["dp2a", "lo"] => dot(16, 0)?,
         ["dp2a", "hi"] => dot(16, 2)?,
         ["redux", "sync", "add"] => Op::Together(Collective::Sum),
+        ["redux", "sync", "max"] if !types[0].signed => Op::Together(Collective::Maximum),
         ["selp"] => Op::Select,
         ["setp", name] => comparison(name)?,
         ["cvt"] => Op::Convert(*types.get(1)?),
@@ -168,11 +169,35 @@ impl<'text> Reader<'text> {
             }
             ["call"] => self.call(shape, &operands)?,
             ["ld" | "st", modifiers @ ..] => self.transfer(shape, words[0] == "st", space(modifiers)?, &operands)?,
-            ["atom", "min"] | ["atom", "global", "min"] => {
+            ["atom", kind @ ("min" | "add")] | ["atom", "global", kind @ ("min" | "add")] => {
                 let (base, immediate) = self.address(operands[1])?;
                 let (target, value) = (self.slot(operands[0]), self.slot(operands[2]));
-                self.emit(Instruction { immediate, ..shape }, Op::AtomicMin, target, &[base, value]);
+                let op: Op = match (*kind, ty.bits) {
+                    ("min", 64) => Op::AtomicMin,
+                    ("add", 32) => Op::AtomicAdd,
+                    _ => return None,
+                };
+                self.emit(Instruction { immediate, ..shape }, op, target, &[base, value]);
             }
+            _ if mnemonic == "ldmatrix.sync.aligned.m8n8.x4.shared.b16" => {
+                let targets: Vec<Slot> = members(operands[0]).into_iter().map(|name| self.slot(name)).collect();
+                let (row, 0) = self.address(operands[1])? else { return None };
+                let shape = Instruction { immediate: self.module.tile_targets.len() as i32, ..shape };
+                self.module.tile_targets.push(targets.try_into().ok()?);
+                self.emit(shape, Op::Together(Collective::LoadTiles), SINK, &[row]);
+            }
+            ["cp", "async", "cg", "shared", "global"] if operands.get(2) == Some(&"16") => {
+                let ((to, 0), (from, 0)) = (self.address(operands[0])?, self.address(operands[1])?) else {
+                    return None;
+                };
+                self.emit(shape, Op::StartCopy, SINK, &[to, from]);
+            }
+            ["cp", "async", "commit_group"] => self.emit(shape, Op::CommitCopies, SINK, &[]),
+            ["cp", "async", "wait_group"] => {
+                let left: Slot = self.slot(operands[0]);
+                self.emit(shape, Op::AwaitCopies, SINK, &[left]);
+            }
+            ["prefetch", "global", "L2"] => {}
             ["bar", "warp", "sync"] | ["bar", "sync"] => {
                 let kind = if words[1] == "warp" { Collective::SyncWarp } else { Collective::SyncBlock };
                 let mask = self.slot(operands[0]);

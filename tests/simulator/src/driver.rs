@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::Relaxed};
 
 use crate::memory::{self, Allocation};
-use crate::module::Module;
+use crate::module::{Module, STATIC_SHARED_BYTES};
 use crate::thread::Halt;
 
 type Status = i32;
@@ -32,6 +32,8 @@ const MEMORY_SIZE: usize = 1 << 30;
 const MULTIPROCESSORS: usize = 2;
 /// Few, so that the largest stack frame fits half of the memory.
 const THREADS_A_MULTIPROCESSOR: usize = 512;
+/// What the smallest cards from sm_80 allow a block.
+const MOST_SHARED_BYTES: usize = 99 << 10;
 const MOST_STACK_BYTES: usize = 512 << 10;
 
 static ALLOCATIONS: Mutex<BTreeMap<u64, Allocation>> = Mutex::new(BTreeMap::new());
@@ -47,6 +49,8 @@ struct Kernel {
     module: *const Module,
     name: String,
     stack_size: usize,
+    /// The most that a launch may give it.
+    shared_bytes: usize,
 }
 
 fn used_memory() -> usize {
@@ -168,7 +172,7 @@ export! {
     fn cuModuleGetFunction(kernel: *mut *mut Kernel, module: *const Module, name: *const c_char) {
         let name = CStr::from_ptr(name).to_string_lossy().into_owned();
         (*module).functions.get(&name).ok_or(NOT_FOUND)?;
-        *kernel = Box::into_raw(Box::new(Kernel { module, stack_size: (*module).stack_size(&name), name }));
+        *kernel = Box::into_raw(Box::new(Kernel { module, stack_size: (*module).stack_size(&name), name, shared_bytes: STATIC_SHARED_BYTES }));
     }
     fn cuFuncGetAttribute(value: *mut i32, attribute: u32, kernel: *const Kernel) {
         *value = match attribute {
@@ -176,13 +180,22 @@ export! {
             _ => 0,
         };
     }
+    fn cuFuncSetAttribute(kernel: *mut Kernel, attribute: u32, value: i32) {
+        (*kernel).shared_bytes = match (attribute, value as usize) {
+            (8, bytes @ ..=MOST_SHARED_BYTES) => bytes,
+            _ => return Err(INVALID_VALUE),
+        };
+    }
     fn cuLaunchKernel(
         kernel: *const Kernel, blocks: u32, _grid_y: u32, _grid_z: u32, block_size: u32, _block_y: u32, _block_z: u32,
-        _shared_bytes: u32, _stream: Handle, arguments: *const *const u8, _extra: *const c_void
+        shared_bytes: u32, _stream: Handle, arguments: *const *const u8, _extra: *const c_void
     ) {
         let module = &*(*kernel).module;
         let function = &module.functions[&(*kernel).name];
         if !(1..1 << 31).contains(&blocks) || !(1..=function.max_threads.unwrap_or(1024)).contains(&block_size) {
+            return Err(INVALID_VALUE);
+        }
+        if shared_bytes as usize > (*kernel).shared_bytes {
             return Err(INVALID_VALUE);
         }
         match (*kernel).stack_size {
@@ -192,7 +205,7 @@ export! {
         }
         let parameters = function.signature.parameters.iter().enumerate();
         let bytes: Vec<&[u8]> = parameters.map(|(k, parameter)| std::slice::from_raw_parts(*arguments.add(k), parameter.size)).collect();
-        match crate::launch::launch(module, function, blocks, block_size, &bytes) {
+        match crate::launch::launch(module, function, blocks, block_size, shared_bytes as usize, &bytes) {
             Ok(()) => {}
             Err(Halt::Trap) => STICKY_ERROR.store(LAUNCH_FAILED, Relaxed),
             Err(Halt::Broken(reason)) => return Err(complain(&reason, UNKNOWN)),

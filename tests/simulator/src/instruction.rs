@@ -62,6 +62,9 @@ pub enum Collective {
     ShuffleDown,
     Ballot,
     Sum,
+    Maximum,
+    /// `ldmatrix.x4`. Its immediate is an index into the module's tile targets.
+    LoadTiles,
     /// Its immediate is an index into the module's matrix operands.
     MatrixProduct,
     SyncWarp,
@@ -71,7 +74,11 @@ pub enum Collective {
 /// `Dot` multiplies its first operand's parts, of `bits` each, by the second's bytes from `first_byte` on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Op {
-    Chain { term: Term, carry_in: bool, carry_out: bool },
+    Chain {
+        term: Term,
+        carry_in: bool,
+        carry_out: bool,
+    },
     Move,
     Add,
     Sub,
@@ -92,19 +99,41 @@ pub enum Op {
     FunnelLeft,
     FunnelRight,
     LeadingZeros,
-    FindTopBit { as_shift: bool },
+    FindTopBit {
+        as_shift: bool,
+    },
     CountOnes,
     Reverse,
     Extract,
     Insert,
     Permute,
-    Dot { bits: u8, first_byte: u8, signed_bytes: bool },
+    Dot {
+        bits: u8,
+        first_byte: u8,
+        signed_bytes: bool,
+    },
     Select,
-    Compare { less: bool, equal: bool, greater: bool },
+    Compare {
+        less: bool,
+        equal: bool,
+        greater: bool,
+    },
     Convert(Type),
-    Load { space: Space, align: u8 },
-    Store { space: Space, align: u8 },
+    Load {
+        space: Space,
+        align: u8,
+    },
+    Store {
+        space: Space,
+        align: u8,
+    },
     AtomicMin,
+    AtomicAdd,
+    /// `cp.async` of 16 bytes, to its first operand from its second.
+    StartCopy,
+    CommitCopies,
+    /// Ends all but the last so many groups of copies.
+    AwaitCopies,
     Jump,
     Call,
     Return,

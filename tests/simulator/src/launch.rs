@@ -2,7 +2,7 @@
 
 use crate::instruction::{Collective, Op};
 use crate::memory::{FRAME_BASE, POISON};
-use crate::module::{FIRST_SPECIAL, Function, Module};
+use crate::module::{FIRST_SPECIAL, Function, Module, STATIC_SHARED_BYTES};
 use crate::thread::{Halt, State, Thread};
 use crate::warp::{awaited, try_release};
 
@@ -11,6 +11,7 @@ pub fn launch(
     kernel: &Function,
     blocks: u32,
     block_size: u32,
+    shared_bytes: usize,
     arguments: &[&[u8]],
 ) -> Result<(), Halt> {
     // Without a barrier between warps, one warp's registers at a time are enough.
@@ -23,7 +24,8 @@ pub fn launch(
         }
     }
     for block in 0..blocks {
-        let mut shared = vec![POISON; module.shared_size];
+        let mut shared =
+            vec![POISON; if shared_bytes > 0 { STATIC_SHARED_BYTES + shared_bytes } else { module.shared_size }];
         for first in (0..block_size).step_by(together as usize) {
             for (thread, index) in threads.iter_mut().zip(first..block_size) {
                 thread.registers[FIRST_SPECIAL..][..4]
@@ -60,7 +62,7 @@ fn run_warp(module: &Module, warp: &mut [Thread], shared: &mut [u8]) -> Result<(
         warp[lane].run(module, shared)?;
         let others_follow = warp.get(lane + 1).is_some_and(|next| next.state == State::Ready)
             && awaited(module, &warp[lane]).is_some_and(|(_, mask)| mask >> lane & 3 == 3);
-        from = if !others_follow && try_release(module, warp, lane)? { 0 } else { lane };
+        from = if !others_follow && try_release(module, warp, lane, shared)? { 0 } else { lane };
     }
     Ok(())
 }

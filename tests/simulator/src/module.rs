@@ -7,7 +7,9 @@ use std::ops::Range;
 use crate::instruction::{Instruction, Op, SINK, Slot, Type};
 use crate::memory::{Allocation, FRAME_BASE};
 
-pub const SPECIAL_REGISTERS: [&str; 4] = ["%tid.x", "%ntid.x", "%ctaid.x", "%nctaid.x"];
+pub const SPECIAL_REGISTERS: [&str; 5] = ["%tid.x", "%ntid.x", "%ctaid.x", "%nctaid.x", "%tid.y"];
+/// The most shared memory that a kernel can declare. What a launch gives it starts here.
+pub const STATIC_SHARED_BYTES: usize = 48 << 10;
 pub const FIRST_SPECIAL: usize = SINK as usize + 1;
 
 #[derive(Clone, Copy, Default)]
@@ -43,6 +45,7 @@ pub struct Module {
     pub code: Vec<Instruction>,
     pub functions: HashMap<String, Function>,
     pub matrix_operands: Vec<[Slot; 14]>,
+    pub tile_targets: Vec<[Slot; 4]>,
     pub calls: Vec<CallSite>,
     pub constants: HashMap<u64, Slot>,
     pub slot_count: Slot,
@@ -169,7 +172,9 @@ impl<'text> Reader<'text> {
         let ty = words.iter().find_map(|word| Type::parse(word.strip_prefix('.')?)).ok_or_else(unknown)?;
         let (name, count) = words[words.len() - 1].split_once('[').unwrap_or((words[words.len() - 1], "1]"));
         let width = usize::from(ty.bits / 8);
-        let size = width * number(count.trim_end_matches(']')).ok_or_else(unknown)? as usize;
+        let is_sized_by_launch: bool = words.contains(&".extern") && count == "]";
+        let count: Option<u64> = if is_sized_by_launch { Some(0) } else { number(count.trim_end_matches(']')) };
+        let size = width * count.ok_or_else(unknown)? as usize;
         let reserve = |used: &mut usize| {
             *used = used.next_multiple_of(16) + size;
             (*used - size) as u64
@@ -177,7 +182,9 @@ impl<'text> Reader<'text> {
         if words.contains(&".local") {
             self.local_size += size;
         }
-        let address = if words.contains(&".shared") {
+        let address = if is_sized_by_launch {
+            STATIC_SHARED_BYTES as u64
+        } else if words.contains(&".shared") {
             reserve(&mut self.module.shared_size)
         } else if words.contains(&".param") || words.contains(&".local") {
             FRAME_BASE + reserve(&mut self.module.frame_size)

@@ -7,10 +7,11 @@ use crate::thread::Halt;
 
 /// Runs one warp, with `%out` pointing at 32 words and `%lane` set.
 fn run(body: &str) -> Result<Vec<u32>, String> {
-    let prologue = "ld.param.u64 %out, [out]; mov.u32 %lane, %tid.x; mad.wide.u32 %mine, %lane, 4, %out;";
+    let prologue =
+        ".shared .b8 room[512]; ld.param.u64 %out, [out]; mov.u32 %lane, %tid.x; mad.wide.u32 %mine, %lane, 4, %out;";
     let module = Module::parse(&format!(".visible .entry k(.param .u64 out) {{ {prologue} {body} ret; }}"))?;
     let out = Allocation::holding(&[0; 128]);
-    match launch(&module, &module.functions["k"], 1, 32, &[&out.address().to_le_bytes()]) {
+    match launch(&module, &module.functions["k"], 1, 32, 0, &[&out.address().to_le_bytes()]) {
         // SAFETY: `out` is live and holds 32 aligned words.
         Ok(()) => Ok(unsafe { std::slice::from_raw_parts(out.address() as *const u32, 32) }.to_vec()),
         Err(Halt::Broken(reason)) => Err(reason),
@@ -44,6 +45,18 @@ fn dot_products_pick_their_parts_and_signs() {
 }
 
 #[test]
+fn a_copy_arrives_only_when_its_group_is_awaited() {
+    let after_waiting_for_all_but = |left: u32| {
+        run(&format!(
+            "cp.async.cg.shared.global [room], [%out], 16; cp.async.commit_group; cp.async.wait_group {left};
+             ld.shared.u32 %r, [room]; cp.async.wait_group 0; st.global.u32 [%mine], %r;"
+        ))
+        .unwrap()[0]
+    };
+    assert_eq!([0, 1].map(after_waiting_for_all_but), [0, 0xa5a5a5a5]);
+}
+
+#[test]
 fn each_fault_is_named() {
     let faults = [
         ("sin.approx.f32 %f, %f;", "unknown instruction"),
@@ -55,6 +68,9 @@ fn each_fault_is_named() {
         ("setp.gt.u32 %p, %lane, 1; @%p ret; shfl.sync.idx.b32 %a, 0, 2, 31, 3;", "outside the mask"),
         ("vote.sync.ballot.b32 %a, 1, 1;", "outside its own mask"),
         ("setp.eq.u32 %p, %lane, 5; @%p ret; vote.sync.ballot.b32 %a, 1, -1;", "deadlock"),
+        ("cp.async.cg.shared.global [room], [%mine], 16;", "misaligned or out of range"),
+        ("cp.async.cg.shared.global [room], [%out], 16;", "ended before its copies"),
+        ("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%a,%b,%c,%d}, [%lane];", "misaligned or out of range"),
         ("again: bra again;", "step limit"),
         ("trap;", "trap"),
     ];

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 use std::ffi::CStr;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
+use crate::copies::Copies;
 use crate::instruction::{Instruction, Op, Space, Term, Type};
 use crate::memory::{self, FRAME_BASE, POISON, SHARED_BASE};
 use crate::module::{CallSite, Module, Variable};
@@ -48,6 +49,7 @@ pub struct Thread {
     /// Where each call returns to.
     returns: Vec<usize>,
     branches: u64,
+    copies: Copies,
     last_allocation: Range<u64>,
 }
 
@@ -59,7 +61,17 @@ impl Thread {
         }
         let frame = vec![POISON; module.frame_size];
         let (flag, returns, state) = (Flag::Unset, Vec::new(), State::Exited);
-        Thread { registers, frame, next: 0, state, flag, returns, branches: 0, last_allocation: 0..0 }
+        Thread {
+            registers,
+            frame,
+            next: 0,
+            state,
+            flag,
+            returns,
+            branches: 0,
+            copies: Copies::default(),
+            last_allocation: 0..0,
+        }
     }
 
     pub fn start(&mut self, at: usize) {
@@ -76,7 +88,13 @@ impl Thread {
             let sources = instruction.sources.map(|slot| self.registers[slot as usize]);
             self.registers[instruction.target as usize] = match instruction.op {
                 Op::Chain { term, carry_in, carry_out } => self.chain(term, carry_in, carry_out, sources)?,
-                Op::Load { .. } | Op::Store { .. } | Op::AtomicMin => self.access(instruction, sources, shared)?,
+                Op::Load { .. } | Op::Store { .. } | Op::AtomicMin | Op::AtomicAdd => {
+                    self.access(instruction, sources, shared)?
+                }
+                Op::StartCopy | Op::CommitCopies | Op::AwaitCopies => {
+                    self.copies.step(instruction.op, sources, shared)?;
+                    continue;
+                }
                 Op::Jump | Op::Call | Op::Return => {
                     self.branch(module, instruction)?;
                     if self.state == State::Exited {
@@ -147,6 +165,9 @@ impl Thread {
             self.next = back;
         } else {
             self.state = State::Exited;
+            if self.copies.are_pending() {
+                return Err(Halt::Broken("a thread ended before its copies".to_owned()));
+            }
         }
         Ok(())
     }
@@ -160,7 +181,7 @@ impl Thread {
         let size = usize::from(instruction.ty.bits / 8);
         let (space, align) = match instruction.op {
             Op::Load { space, align } | Op::Store { space, align } => (space, align),
-            _ => (Space::Global, 8),
+            _ => (Space::Global, size as u8),
         };
         let mut address = sources[0].wrapping_add_signed(instruction.immediate.into());
         if space == Space::Shared {
@@ -186,6 +207,9 @@ impl Thread {
             match instruction.op {
                 Op::Load { .. } => pointer.copy_to(bytes.as_mut_ptr(), size),
                 Op::Store { .. } => pointer.copy_from(bytes.as_ptr(), size),
+                Op::AtomicAdd => {
+                    return Ok(AtomicU32::from_ptr(pointer.cast()).fetch_add(sources[1] as u32, Relaxed).into());
+                }
                 _ => return Ok(AtomicU64::from_ptr(pointer.cast()).fetch_min(sources[1], Relaxed)),
             }
         }

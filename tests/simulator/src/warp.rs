@@ -15,9 +15,9 @@ pub fn awaited(module: &Module, thread: &Thread) -> Option<(Collective, u32)> {
     let operands = operands(thread, instruction);
     let mask = match kind {
         Collective::ShuffleIndex | Collective::ShuffleUp | Collective::ShuffleDown => operands[3],
-        Collective::Ballot | Collective::Sum => operands[1],
+        Collective::Ballot | Collective::Sum | Collective::Maximum => operands[1],
         Collective::SyncWarp => operands[0],
-        Collective::SyncBlock | Collective::MatrixProduct => u32::MAX,
+        Collective::SyncBlock | Collective::MatrixProduct | Collective::LoadTiles => u32::MAX,
     };
     Some((kind, mask))
 }
@@ -64,8 +64,20 @@ fn multiply_matrices(warp: &mut [Thread], slots: &[Slot; 14]) {
     }
 }
 
+/// `ldmatrix.x4`. Lane 8i + r names row r of tile i, and lane 4r + t gets word t of that row in its target i.
+fn load_tiles(warp: &mut [Thread], rows: [u32; 32], targets: &[Slot; 4], shared: &[u8]) -> Result<(), String> {
+    for (index, address) in rows.into_iter().enumerate() {
+        let row: Option<&[u8]> = shared.get(address as usize..address as usize + 16).filter(|_| address % 16 == 0);
+        let row: &[u8] = row.ok_or_else(|| format!("a tile's row at {address:#x} is misaligned or out of range"))?;
+        for (thread, word) in warp[4 * (index % 8)..].iter_mut().zip(row.as_chunks().0) {
+            thread.registers[targets[index / 8] as usize] = u32::from_le_bytes(*word).into();
+        }
+    }
+    Ok(())
+}
+
 /// Carries out the instruction that `lane` waits at, if its whole group is there. Returns whether it did.
-pub fn try_release(module: &Module, warp: &mut [Thread], lane: usize) -> Result<bool, String> {
+pub fn try_release(module: &Module, warp: &mut [Thread], lane: usize, shared: &[u8]) -> Result<bool, String> {
     let Some((kind, mask)) = awaited(module, &warp[lane]).filter(|(kind, _)| *kind != Collective::SyncBlock) else {
         return Ok(false);
     };
@@ -84,6 +96,11 @@ pub fn try_release(module: &Module, warp: &mut [Thread], lane: usize) -> Result<
         Collective::Ballot => results.fill(lanes_of(mask).fold(0, |votes, lane| votes | (offered(lane) & 1) << lane)),
         Collective::Sum => results.fill(lanes_of(mask).map(offered).fold(0, u32::wrapping_add)),
         Collective::MatrixProduct => multiply_matrices(warp, &module.matrix_operands[instruction.immediate as usize]),
+        Collective::Maximum => results.fill(lanes_of(mask).map(offered).fold(0, u32::max)),
+        Collective::LoadTiles => {
+            let rows: [u32; 32] = std::array::from_fn(offered);
+            load_tiles(warp, rows, &module.tile_targets[instruction.immediate as usize], shared)?;
+        }
         Collective::SyncWarp | Collective::SyncBlock => {}
         _ => {
             for lane in lanes_of(mask) {

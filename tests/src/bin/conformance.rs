@@ -3,7 +3,9 @@
 use std::process::ExitCode;
 
 use clap::Parser;
-use limbfuse_tests::conformance::{Effort, MIXED_WIDTHS, ONE_WIDTH, Suite, Tally, legal_lanes};
+use limbfuse_core::shared_constants::MAX_RESIDUE_BITS;
+use limbfuse_tests::Powers;
+use limbfuse_tests::conformance::{Effort, MIXED_WIDTHS, ONE_WIDTH, Suite, TIGHTEST_WIDTHS, Tally, legal_lanes};
 use rayon::prelude::*;
 
 /// Compares every operation with num-bigint, at every width of the suite and every legal lane count.
@@ -22,11 +24,18 @@ struct Options {
     /// Millions of limb products for each operation. Beyond it, exponents get shorter and then inputs fewer.
     #[arg(long, default_value_t = 10_000)]
     budget: usize,
+    /// Where powers run. On the residue engine nothing else does, and its own cases are added.
+    #[arg(long, value_enum, default_value_t)]
+    powers: Powers,
 }
 
 fn main() -> ExitCode {
     let (options, device) = (Options::parse(), limbfuse_tests::gpu());
-    let effort = Effort { inputs: options.inputs as usize, limb_products: options.budget.saturating_mul(1_000_000) };
+    let effort = Effort {
+        inputs: options.inputs as usize,
+        limb_products: options.budget.saturating_mul(1_000_000),
+        powers: options.powers,
+    };
     let is_chosen = |chosen: &[u32], value: &u32| chosen.is_empty() || chosen.contains(value);
     let run = |&(limbs, suite): &(u32, Suite)| {
         let lanes: Vec<u32> = legal_lanes(limbs).into_iter().filter(|lanes| is_chosen(&options.lanes, lanes)).collect();
@@ -38,7 +47,12 @@ fn main() -> ExitCode {
         };
         suite(&device, &lanes, effort).inspect(report).inspect_err(|wrong| println!("WRONG: {wrong}")).ok()
     };
-    let suites = ONE_WIDTH.par_iter().chain(MIXED_WIDTHS).filter(|(limbs, _)| is_chosen(&options.limbs, limbs));
+    let (others, widest) =
+        if options.powers == Powers::InPlace { (MIXED_WIDTHS, u32::MAX) } else { (TIGHTEST_WIDTHS, MAX_RESIDUE_BITS) };
+    let suites = ONE_WIDTH
+        .par_iter()
+        .chain(others)
+        .filter(|(limbs, _)| 32 * limbs <= widest && is_chosen(&options.limbs, limbs));
     let tallies: Vec<Option<Tally>> = suites.map(run).collect();
     let total = tallies.iter().flatten().copied().fold(Tally::default(), Tally::and);
     let failed = tallies.iter().filter(|tally| tally.is_none()).count();

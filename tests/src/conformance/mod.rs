@@ -3,6 +3,7 @@
 //! A mode only sets a kernel's lanes, so pinning the lanes of `Auto` runs the device code of every mode.
 
 pub mod kernels;
+mod residue;
 
 use std::time::Duration;
 
@@ -12,8 +13,10 @@ use num_traits::{ToPrimitive, Zero};
 use rand::Rng;
 use rayon::prelude::*;
 
+use crate::Powers;
 use crate::inputs::{number, seeded, uint};
 use kernels::NO_SUCH_OPCODE;
+pub use residue::TIGHTEST_WIDTHS;
 
 const PROBED_OPCODES: u32 = 256;
 
@@ -24,6 +27,18 @@ pub struct Effort {
     pub inputs: usize,
     /// Bounds inputs times exponent bits times limbs squared, for powers and likewise for inverses.
     pub limb_products: usize,
+    /// On the residue engine, only powers run.
+    pub powers: Powers,
+}
+
+impl Effort {
+    fn affordable_products(self, bits: u32) -> usize {
+        self.limb_products / (bits as usize / 32).pow(2)
+    }
+
+    fn exponent_bits(self, bits: u32) -> usize {
+        (self.affordable_products(bits) / self.inputs).clamp(12, bits as usize)
+    }
 }
 
 /// What was compared.
@@ -105,7 +120,7 @@ fn compare<U: Unsigned>(
     name: &str,
     run: Runner<U>,
     device: &Device,
-    lanes: &[u32],
+    (lanes, powers): (&[u32], Powers),
     inputs: usize,
     exponent_bits: Option<u32>,
 ) -> Result<Tally, String> {
@@ -120,7 +135,7 @@ fn compare<U: Unsigned>(
     let at_lanes = |&lanes: &u32| {
         let context = format!("`{name}` at {} bits on {lanes} lanes", U::BITS);
         let (found, info) =
-            run(device, LoadOptions::new().lanes(lanes), &batch).map_err(|error| format!("{context}: {error}"))?;
+            run(device, powers.options().lanes(lanes), &batch).map_err(|error| format!("{context}: {error}"))?;
         let Some(wrong) = (0..expected.len()).find(|&index| found[index] != expected[index]) else {
             return Ok(Tally { instances: expected.len(), kernels: 1, slowest_jit: info.jit_time });
         };
@@ -135,8 +150,7 @@ fn compare<U: Unsigned>(
 }
 
 fn one_width<U: Unsigned>(device: &Device, lanes: &[u32], effort: Effort) -> Result<Tally, String> {
-    let affordable = effort.limb_products / (U::BITS as usize / 32).pow(2);
-    let exponent_bits = (affordable / effort.inputs).clamp(12, U::BITS as usize);
+    let (affordable, exponent_bits) = (effort.affordable_products(U::BITS), effort.exponent_bits(U::BITS));
     let inputs_at = |cost: usize| (affordable / cost).clamp(effort.inputs.min(6), effort.inputs);
     let groups: [(&str, Runner<U>, usize, Option<u32>); 5] = [
         ("linear", runner!(linear U), effort.inputs, None),
@@ -145,8 +159,9 @@ fn one_width<U: Unsigned>(device: &Device, lanes: &[u32], effort: Effort) -> Res
         ("inverses", runner!(inverses U), inputs_at(8), None),
         ("powers", runner!(powers U), inputs_at(exponent_bits), Some(exponent_bits as u32)),
     ];
-    let tallies =
-        groups.into_par_iter().map(|(name, run, inputs, exponent)| compare(name, run, device, lanes, inputs, exponent));
+    let chosen = groups.into_par_iter().filter(|group| effort.powers == Powers::InPlace || group.3.is_some());
+    let tallies = chosen
+        .map(|(name, run, inputs, exponent)| compare(name, run, device, (lanes, effort.powers), inputs, exponent));
     tallies.try_reduce(Tally::default, |a, b| Ok(a.and(b)))
 }
 
@@ -155,7 +170,7 @@ fn three_widths<U: Unsigned, H: Unsigned, D: Unsigned>(
     lanes: &[u32],
     effort: Effort,
 ) -> Result<Tally, String> {
-    compare::<U>("mixed_widths", runner!(mixed_widths U, H, D), device, lanes, effort.inputs, None)
+    compare::<U>("mixed_widths", runner!(mixed_widths U, H, D), device, (lanes, effort.powers), effort.inputs, None)
 }
 
 macro_rules! suites {

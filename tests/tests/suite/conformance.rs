@@ -5,21 +5,21 @@ use std::collections::HashMap;
 use limbfuse::Uint;
 use limbfuse_core::operations::{OPERATIONS, Operation, Sort};
 use limbfuse_tests::conformance::{Effort, MIXED_WIDTHS, ONE_WIDTH, Suite, kernels};
-use limbfuse_tests::gpu;
+use limbfuse_tests::{Powers, gpu};
 use regex_lite::Regex;
 
-fn sample(suites: &[(u32, Suite)], limbs: u32, lanes: &[u32]) {
+fn sample(suites: &[(u32, Suite)], limbs: u32, lanes: &[u32], powers: Powers) {
     let suite = suites.iter().find(|suite| suite.0 == limbs).unwrap().1;
-    let tally =
-        suite(&gpu(), lanes, Effort { inputs: 48, limb_products: 1_000_000 }).unwrap_or_else(|wrong| panic!("{wrong}"));
-    assert!(tally.instances >= 48 * 5 * lanes.len());
+    let tally = suite(&gpu(), lanes, Effort { inputs: 48, limb_products: 1_000_000, powers })
+        .unwrap_or_else(|wrong| panic!("{wrong}"));
+    assert!(tally.instances >= 48 * 3 * lanes.len());
 }
 
 macro_rules! samples {
     ($($name:ident: $suites:ident, $limbs:literal on $lanes:expr;)*) => {$(
         #[test]
         fn $name() {
-            sample($suites, $limbs, &$lanes);
+            sample($suites, $limbs, &$lanes, Powers::InPlace);
         }
     )*};
 }
@@ -35,6 +35,11 @@ samples! {
     one_hundred_and_ninety_three_limbs: ONE_WIDTH, 193 on [32];
     mixed_narrow_widths: MIXED_WIDTHS, 6 on [1, 2, 8];
     mixed_wide_widths: MIXED_WIDTHS, 64 on [4, 32];
+}
+
+#[test]
+fn every_kind_of_power_on_the_residue_engine() {
+    sample(ONE_WIDTH, 17, &[1, 4], Powers::Residue);
 }
 
 /// Whether a value of this CUDA type can stand in this place of a row.

@@ -17,6 +17,7 @@ mod lints;
 mod manual;
 mod processes;
 mod references;
+mod residue_engine;
 mod syntax;
 mod tensor_engine;
 mod unrolling;

@@ -1,7 +1,6 @@
 // Long division, with the reciprocals of Moller and Granlund, "Improved division by invariant
 // integers" (2011). Every loop has a fixed bound, so a zero divisor still ends.
 #pragma once
-#include "limbfuse/engines/integer/compact.cuh"
 #include "limbfuse/algorithms/multiply.cuh"
 
 namespace limbfuse::detail {
@@ -44,7 +43,7 @@ template <int N, int T> struct Division {
 
 // A division has five shifts, which for many limbs a lane are most of its code. Where speed matters less, they share one copy.
 enum class Shifts { Inline, Shared };
-template <int N, int T> constexpr Shifts SHIFTS_FOR_SIZE = compact::SERVES<N, T> ? Shifts::Shared : Shifts::Inline;
+template <int N, int T> constexpr Shifts SHIFTS_FOR_SIZE = Engine<N, T>::IS_COMPACT ? Shifts::Shared : Shifts::Inline;
 
 template <int C, int T> __device__ __noinline__ Num<C, T> shared_bits_from(Num<C, T> x, i32 bit) { return bits_from(x, bit); }
 

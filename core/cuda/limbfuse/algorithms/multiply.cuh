@@ -1,17 +1,12 @@
 // Plain products of any width.
 #pragma once
-#include "limbfuse/engines/integer/karatsuba.cuh"
-#include "limbfuse/engines/tensor/products.cuh"
+#include "limbfuse/engines/choice.cuh"
 
 namespace limbfuse::detail {
 
-using integer_engine::Factors;
-
 template <Factors FACTORS = Factors::Two, int N, int T>
 LIMBFUSE_INLINE Double<N, T> product(const Num<N, T>& a, const Num<N, T>& b) {
-  if constexpr (tensor_engine::SERVES<N, T>) return trim<N>(tensor_engine::wide<Num<N, T>::L, N>(full(a), full(b)));
-  else if constexpr (karatsuba::SERVES<N, T> && FACTORS == Factors::Two) return karatsuba::wide(a, b);
-  else return trim<N>(integer_engine::wide<FACTORS>(full(a), full(b)));
+  return trim<N>(Engine<N, T>::template wide<FACTORS>(full(a), full(b)));
 }
 
 // r += a * digit, for a digit that fits a lane. Returns the word above r.

@@ -1,4 +1,4 @@
-// One wrapper a PTX instruction. All inline assembly of the library is here.
+// One wrapper a PTX instruction. All inline assembly is here, but for that of the residue engine.
 #pragma once
 
 #define LIMBFUSE_INLINE __device__ __forceinline__

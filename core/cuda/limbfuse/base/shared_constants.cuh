@@ -13,6 +13,10 @@ constexpr int BATCH_ALIGNMENT = 16;
 constexpr int SCRATCH_BYTES_A_TILE = 1280;
 // The shared memory that it needs besides.
 constexpr int SCRATCH_FIXED_BYTES = 1248;
+// The widest power that the residue engine takes.
+constexpr int MAX_RESIDUE_BITS = 4160;
+// The jobs that a block of the residue engine has in hand divide this.
+constexpr int RESIDUE_JOB_MULTIPLE = 768;
 // The lowest bits of a failure report's first word, which hold the error's code.
 constexpr int REPORT_CODE_BITS = 8;
 // The bits above those, which hold the site.

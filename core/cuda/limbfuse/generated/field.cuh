@@ -57,7 +57,7 @@ template <class F> LIMBFUSE_INLINE typename F::U field_value(const F& a) {
 template <class F, class E> LIMBFUSE_INLINE F field_pow(const F& a, const E& e) {
   return as_loop([=] {
     const auto digits = exponent(e);
-    return digits.bits ? F::of(windowed_power<false>(F::ring(), a.raw(), digits)) : field_one<F>();
+    return digits.bits ? F::of(montgomery_power(F::ring(), a.raw(), digits)) : field_one<F>();
   });
 }
 

@@ -5,9 +5,6 @@
 
 namespace limbfuse::detail::compact {
 
-// From this many limbs a power trades 2 to 5% of its rate for up to half of its compile time.
-template <int N, int T> constexpr bool SERVES = T == 1 && N >= 20;
-
 // Up to this many limbs, a power still compiles soon enough with its product and its reduction unrolled.
 constexpr int MOST_UNROLLED_LIMBS = 24;
 
@@ -65,6 +62,21 @@ template <int N> LIMBFUSE_INLINE u32 reduce(Num<N, 1>& r, const Double<N, 1>& x,
 #pragma unroll 1
   for (int pass = 0; pass < PASSES; pass++) clear_words<N / PASSES>(r, m, m_prime);
   return add_to(r, x.hi);
+}
+
+// x^(2^squares), then times `factor` if it `multiplies`, through one copy of the ring's reduction.
+// A factor that `is_one` needs no product.
+template <class Ring, int N>
+LIMBFUSE_INLINE Num<N, 1> steps(const Ring& ring, Num<N, 1> x, u32 squares, bool multiplies, const Num<N, 1>& factor, bool is_one) {
+#pragma unroll 1
+  for (u32 step = 0; step < squares + multiplies; step++) {
+    Double<N, 1> whole;
+    if (step < squares) whole = integer_engine::wide<integer_engine::Factors::Square>(x, x);
+    else if (is_one) whole = {x, {}};
+    else whole = wide(x, Num<N, 1>(factor));
+    x = ring.reduced(whole);
+  }
+  return x;
 }
 
 }  // namespace limbfuse::detail::compact

@@ -1,11 +1,9 @@
 // Karatsuba's three half products, for one thread. The additions that replace the fourth run on an idle pipe.
+// The middle term is (a.lo + a.hi)(b.lo + b.hi) less the two outer products. Each sum has a carry bit above its half.
 #pragma once
 #include "limbfuse/engines/integer/products.cuh"
 
 namespace limbfuse::detail::karatsuba {
-
-// Below 12 limbs it gains nothing, and a second level costs registers.
-template <int N, int T> constexpr bool SERVES = T == 1 && N % 2 == 0 && N >= 12;
 
 template <int H> LIMBFUSE_INLINE Double<H, 1> split(const Num<2 * H, 1>& x) {
   Double<H, 1> r;

@@ -1,19 +1,25 @@
 // Products on the integer pipe, for one thread and for a lane group alike.
 //
-// A product takes T steps. In step s every lane multiplies its L limbs by those of lane s, then
-// hands the low half of its sum to the lane below. With T = 1 that is the schoolbook product.
+// The method is schoolbook multiplication by rows, with Montgomery's reduction after each row: algorithm 14.36 in
+// Menezes, van Oorschot and Vanstone, "Handbook of applied cryptography". docs/engines.md has an example.
+//
+// A lane's L limbs are one digit in base W = 2^(32L), and a product takes T steps. In step s every lane adds its digit
+// of a times digit s of b to its sum, then hands the low digit of that sum to the lane below, which divides the whole by W.
 #pragma once
 #include "limbfuse/numbers/bits.cuh"
 
 namespace limbfuse::detail::integer_engine {
 
+// What a step multiplies: a * b, a * a, or nothing, which leaves only the reduction.
 enum class Factors { Two, Square, None };
 
-// A lane's running sum: L limbs, and a small carry above them that is settled at the end.
+// A lane's running sum: a digit, and a carry above it that is settled at the end. The carry is at most 3: a step then
+// starts below 4W and adds at most 3(W - 1)^2, so it ends below 3W^2, and `advance` adds at most 1 to its top word.
 template <int L, int T> struct Running {
   Num<L * T, T> sum;
   u32 carry;
 
+  // Takes a step's 2L + 1 words. Lane 0's low digit leaves the sum: it is finished, or the reduction has cleared it.
   LIMBFUSE_INLINE void advance(const u32* words) {
     u32 low_above[L];
 #pragma unroll
@@ -25,6 +31,7 @@ template <int L, int T> struct Running {
 
 // Twice the products a[j] * b[i] with j > i, plus those with j = i. The products with j < i are
 // the ones that the other lane doubles when the two swap roles, so a square needs about half.
+// The total is at most 2ab, which fits 2L words and a bit.
 template <int L> LIMBFUSE_INLINE Sums<L, true> doubled_triangle(const u32 (&a)[L], const u32 (&b)[L]) {
   Sums<L, true> sums;
   u32* total = sums.at[0];
@@ -44,7 +51,8 @@ template <int L> LIMBFUSE_INLINE Sums<L, true> doubled_triangle(const u32 (&a)[L
   return sums;
 }
 
-// Adds the multiple of m that clears word i of the lowest lane. Leaves that word in at[0].
+// One word of Montgomery's reduction: adds q * m at word i, where q = word * m_prime mod 2^32 clears that word of
+// lane 0. The word's even and odd parts are added first, and their carry enters the row. Leaves the word in at[0].
 template <int T, int L, bool TIGHT> LIMBFUSE_INLINE void clear_word(Sums<L, TIGHT>& sums, int i, const u32 (&m)[L], u32 m_prime) {
   u32& word = sums.at[i % 2][i];
   const u32 other = sums.at[1 - i % 2][i], q = Group<T>::from((word + other) * m_prime, 0);
@@ -54,7 +62,8 @@ template <int T, int L, bool TIGHT> LIMBFUSE_INLINE void clear_word(Sums<L, TIGH
   sums.at[0][i] = word;
 }
 
-// One step. Returns 2L + 1 words in at[0].
+// One step: the running sum, plus a times lane `source`'s digit of b, plus with REDUCE m times a digit of q.
+// Each product is at most (W - 1)^2, and a square's triangle twice that. Returns 2L + 1 words in at[0].
 template <Factors FACTORS, bool REDUCE, int L, int T>
 LIMBFUSE_INLINE auto step(const Running<L, T>& running, const u32 (&a)[L], const u32 (&b)[L], u32 source,
                           const u32 (&m)[L], u32 m_prime) {
@@ -73,6 +82,7 @@ LIMBFUSE_INLINE auto step(const Running<L, T>& running, const u32 (&a)[L], const
         k ? ptx::add_next(triangle.at[0][k], word) : ptx::add_first(triangle.at[0][k], word);
       }
     }
+    // Only the low digit decides q. The high one joins after the rows, which keeps their sums tight.
     sums.start_from(triangle.at[0]);
   } else {
     sums.start_from(running.sum.w);
@@ -98,6 +108,7 @@ LIMBFUSE_INLINE auto step(const Running<L, T>& running, const u32 (&a)[L], const
 // Short steps are unrolled, so that the loop's own instructions stay a small share.
 template <int L> constexpr int STEPS_UNROLLED = L >= 8 ? 1 : L >= 4 ? 2 : 4;
 
+// a * b. Step s finishes digit s of the low half in lane 0, and lane s keeps it. The running sum ends as the high half.
 template <Factors FACTORS, int C, int T> LIMBFUSE_INLINE Double<C, T> wide(const Num<C, T>& a, const Num<C, T>& b) {
   constexpr int L = C / T;
   Running<L, T> running = {};
@@ -116,8 +127,8 @@ template <Factors FACTORS, int C, int T> LIMBFUSE_INLINE Double<C, T> wide(const
   return {low, running.sum};
 }
 
-// Sets a to (a * b + q * m) / 2^(32C), with b = a for a square and b = 1 for no factors.
-// Returns the bit above it.
+// Sets a to (a * b + q * m) / R, where R = 2^(32C), with b = a for a square and b = 1 for no factors.
+// Since q < R, that is below a * b / R + m, and so below 2R. Returns the bit above a.
 template <Factors FACTORS, int C, int T>
 LIMBFUSE_INLINE u32 montgomery(Num<C, T>& a, const Num<C, T>& b, const Num<C, T>& m, u32 m_prime) {
   constexpr int L = C / T;

@@ -1,9 +1,17 @@
 // Factors in shared memory, laid out as the operands of the int8 tensor cores.
 //
-// A product is a convolution of bytes. One mma adds 32 terms to each of 128 byte columns, a tile.
-// Its A operand is a Toeplitz window of one factor, and its B operand a plain window of the other.
-// Rows stand for byte offsets 4g + {2, 3} and columns for 32t + {-2, 0}, so lane 4g + t ends with
-// the four columns of word 8t + g of the tile. The engine's limit is the words that it loads and stores.
+// A product is a convolution of bytes: byte column c is the sum of a[i] * b[c - i]. The instruction mma.m16n8k32 adds
+// A * B to a 16x8 matrix, here a tile of 128 columns. For k from 0 to 31, and offset = 4 * tile - step,
+//
+//   A[r][k] = a[32 * step + row(r) - k]         a Toeplitz window of one factor
+//   B[k][n] = b[32 * offset + column(n) + k]    a plain window of the other
+//
+// so entry (r, n) gains 32 terms of byte column 128 * tile + row(r) + column(n). Bytes outside a factor read as zero.
+// The hardware gives lane 4g + t rows g and g + 8, and columns 2t and 2t + 1. Those rows are 4g + {2, 3} and those
+// columns 32t + {-2, 0}, so the lane ends with the four byte columns of word 8t + g of the tile.
+// The order of k is free, so a lane supplies k = 8t to 8t + 7, which are neighbours in memory.
+//
+// The engine's limit is the words that it loads and stores, hence the several layouts. docs/engines.md has the bounds.
 #pragma once
 #include "limbfuse/numbers/bits.cuh"
 #include "limbfuse/memory.cuh"
@@ -24,6 +32,7 @@ struct Blocked {
   // Vector accesses keep neighbouring lanes off each other's banks.
   template <bool STORES, int P> static LIMBFUSE_INLINE void move(u32* words, Tiles<P>& x) { move_limbs<STORES, 16>((char*)words, x); }
 
+  // x moved up by one word.
   template <int P> static LIMBFUSE_INLINE Tiles<P> words_below(const Tiles<P>& x) {
     Tiles<P> below = x;
     push_words(below, Num<1, 1>{});
@@ -43,7 +52,7 @@ struct Striped {
     for (int p = 0; p < P; p++) STORES ? own[32 * p] = x.w[p] : x.w[p] = own[32 * p];
   }
 
-  // The top lane's `first` stands below word 0.
+  // x moved up by one word. The top lane's `first` stands below word 0.
   template <int P> static LIMBFUSE_INLINE Tiles<P> words_below(const Tiles<P>& x, u32 first = 0) {
     const u32 word = (index<P>(0) + 31) % 32, source = word % 8 * 4 + word / 8;
     Tiles<P> below;
@@ -74,18 +83,23 @@ template <int P, class F> LIMBFUSE_INLINE void store_straddling(u32* words, cons
 // 4g + {0, 1} and columns at 32t + {0, 2} do, and give the same sums.
 enum class Half { Low, High };
 
+// A lane's share of A: rows g and g + 8 for its first four k, then both for its last four.
 struct Window {
   u32 at[4];
 };
+// A lane's share of B, which is column g for its eight k. Also the two rows that `Paired` keeps for a word.
 struct alignas(8) Pair {
   u32 at[2];
 };
 
-// Where a lane's first Toeplitz window is, and which zero at the ends a lane below 16 writes.
+// Where a lane's first Toeplitz window is: byte 4g - 8t is in word g - 2t. A window reaches down to word -8 in step 0, and up
+// to word 32P + 7 in step 4P, the last, so 8 entries pad each end.
 LIMBFUSE_INLINE u32 first_entry() { return 8 + Striped::g() - 2 * Striped::t(); }
+// Which of those a lane below 16 clears.
 template <int P> LIMBFUSE_INLINE u32 end_entry() { return Warp::lane() < 8 ? Warp::lane() : 32 * P + Warp::lane(); }
 
 // A Toeplitz operand as the reversed bytes of each word, with 8 words of zeros at both ends.
+// Reversed, since A runs down the factor as k rises. Row g + 8 is then whole words, and row g lies one byte lower.
 // It is the cheapest to store, and a window loads three words.
 template <int P, Half HALF = Half::Low> struct alignas(16) Reversed {
   u32 at[32 * P + 16];
@@ -148,7 +162,8 @@ template <class Stored> struct LaterWindows {
   LIMBFUSE_INLINE Window window(int step) const { return whole.window(first + step); }
 };
 
-// The words, and on other banks a copy that is moved by two bytes. Zeros surround both.
+// A plain operand: the words, and on other banks a copy that is moved by two bytes, so that the columns between
+// words load aligned too. The copy moves up for the low half, and down for the high half. Zeros surround both.
 template <int P, Half HALF = Half::Low> struct alignas(16) Plain {
   static constexpr int FRONT = 32, COPY = 32 * P + 48, LOWERED = HALF == Half::High;
   u32 at[2 * COPY + 16];
@@ -169,7 +184,7 @@ template <int P, Half HALF = Half::Low> struct alignas(16) Plain {
     store_words<Blocked, P>(at + FRONT, x);
     store_straddling<P>(at + FRONT + COPY, x, Blocked{}, [](u32 below, u32 word) { return __funnelshift_r(below, word, 16); });
   }
-  // Whether a window reaches into the first `words`.
+  // Whether a window reaches into the first `words`. It spans 32 words from word 8 * offset, in either copy.
   static __device__ constexpr bool overlaps(int offset, int words) { return offset >= -3 - LOWERED && 8 * offset <= words - LOWERED; }
   LIMBFUSE_INLINE Pair window(int offset) const {
     const u32* own = for_lane(at, (Striped::g() % 2 ^ !LOWERED) * COPY + Striped::g() / 2 * 8 + 2 * Striped::t());

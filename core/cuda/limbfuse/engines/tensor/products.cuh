@@ -1,20 +1,22 @@
 // Products on the int8 tensor cores, for a number that a whole warp holds.
+//
+// The tensor cores cannot wait for q word by word, so a Montgomery product is three whole products:
+// a * b, the low half q of that times -1/m, and the high half of q * m. docs/engines.md proves the bounds.
 #pragma once
 #include "limbfuse/base/inlining.cuh"
 #include "limbfuse/engines/tensor/scratch.cuh"
 
 namespace limbfuse::detail::tensor_engine {
 
-template <int N, int T> constexpr bool SERVES = T == 32 && Num<N, T>::L >= 2 && Num<N, T>::L <= LIMBFUSE_TENSOR_TILES;
-
 // Above this many tiles, all uses of a product share one copy of its code.
 constexpr int MOST_TILES_INLINE = 4;
 
-// The four byte columns of a word. With 16 tiles each stays below 2^28.
+// The four byte columns of a word. Each sums at most 128P products of bytes for a * b, and as many for q * m,
+// so with 16 tiles it stays below 2^28.
 struct Columns {
   u32 at[4];
 
-  // With at most 256 products in a column, two columns add up within a word.
+  // With at most 256 products in a column, two columns add up within a word: 256 * 255^2 * 257 < 2^32.
   LIMBFUSE_INLINE u64 sum(int most_products) const {
     if (most_products <= 256) return (at[0] + at[2] * 0x100) + (at[1] + at[3] * 0x100) * 0x10000ull;
     return at[0] + at[2] * 0x100ull + at[1] * 0x10000ull + at[3] * 0x1000000ull;
@@ -172,7 +174,7 @@ template <int P> LIMBFUSE_INLINE void use_modulus(const Tiles<P>& m, u32 m_prime
 
 // What the low halves of a * b and q * m carry into the high half, given the top of the first.
 // They add up to a multiple of R, so the top three byte columns of q * m fix it: all that they leave
-// out is under 100 units of the top column, and the sum is rounded up to 256 of them.
+// out is under 73 units of the top column, and the sum is rounded up to 256 of them.
 template <int P> LIMBFUSE_INLINE u32 carry_of_low_half(const Tiles<P>& q, u32 top_of_product) {
   u32 columns[3] = {};
 #pragma unroll
@@ -221,24 +223,5 @@ LIMBFUSE_INLINE Tiles<P> montgomery(const Tiles<P>& a, const Tiles<P>& b, const 
 template <int P, int WORDS, class Order> LIMBFUSE_INLINE Tiles<P> stored_montgomery(const Tiles<P>& a, const Tiles<P>& b) {
   return inline_if<(P <= MOST_TILES_INLINE)>([=] { return montgomery<P, WORDS, Order>(a, b, scratch<P>().modulus, scratch<P>().inverse); });
 }
-
-// For a chain of products modulo N words, on striped values, with no other use of the engine between them.
-template <int N> struct LazyRing {
-  // Where there is padding, values stay below twice 2^(32N).
-  static constexpr int P = Num<N, 32>::L, WORDS = N < 32 * P ? N + 1 : N;
-  // The windows of two tiles take 64 registers.
-  static constexpr bool HOLDS_WINDOWS = P <= 2;
-  HeldToeplitz<HOLDS_WINDOWS ? P : 0> modulus, inverse;
-
-  LIMBFUSE_INLINE LazyRing(const Tiles<P>& m, u32 m_prime) {
-    use_modulus<P>(m, m_prime);
-    if constexpr (HOLDS_WINDOWS) modulus.load(scratch<P>().modulus), inverse.load(scratch<P>().inverse);
-  }
-  LIMBFUSE_INLINE Tiles<P> multiply(const Tiles<P>& a, const Tiles<P>& b) const {
-    if constexpr (HOLDS_WINDOWS) return montgomery<P, WORDS, Striped>(a, b, modulus, inverse);
-    else return stored_montgomery<P, WORDS, Striped>(a, b);
-  }
-  LIMBFUSE_INLINE Tiles<P> square(const Tiles<P>& a) const { return multiply(a, a); }
-};
 
 }  // namespace limbfuse::detail::tensor_engine

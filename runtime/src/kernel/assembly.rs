@@ -1,0 +1,122 @@
+//! From a plan to the sources of its kernels, and from their modules to a program.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Definition;
+use super::plan::{Card, Plan, QueuePlan, StagedPlan};
+use super::shape::Shape;
+use crate::Error;
+use crate::cuda::{Launcher, PowerQueue, Program, Queue, Staged};
+use crate::jit::{Job, Needs};
+use crate::residue::{self, Moduli, Step};
+
+/// More than a multiprocessor holds of a kernel that has no matrices, so that the card can balance them.
+const SMALL_BLOCKS_A_MULTIPROCESSOR: usize = 16;
+/// Those of such a kernel have this size, and leave it 128 registers.
+const SMALL_BLOCK: (usize, usize) = (128, 4);
+
+/// One kernel of a plan, before it is compiled.
+pub(super) struct Part {
+    pub job: Job,
+    block_size: u32,
+    per_block: usize,
+    /// On a multiprocessor. `None` if it has threads for every instance.
+    most_blocks: Option<usize>,
+}
+
+impl Part {
+    fn on_lanes(job: Job, shape: Shape, most_blocks: Option<usize>) -> Part {
+        Part { job, block_size: shape.block_size, per_block: (shape.block_size / shape.lanes) as usize, most_blocks }
+    }
+}
+
+/// The whole kernel, then any stage, then the kernels of each queue.
+pub(super) fn parts(kernel: &Definition, plan: &Plan, card: Card) -> Result<Vec<Part>, Error> {
+    let own = |source: &str, macros: String, shape: Shape| {
+        let needs = Needs { is_long: kernel.is_long, ..Needs::default() };
+        let job =
+            Job::new(kernel.name, macros + &shape.macros() + &kernel.instantiated(source), card.architecture, needs)?;
+        Ok::<Part, Error>(Part::on_lanes(job, shape, None))
+    };
+    let mut parts: Vec<Part> = vec![own(kernel.source, String::new(), plan.whole)?];
+    if let (Some(stages), Some(StagedPlan { shape, queues, job_bytes, frame_bytes, .. })) =
+        (&kernel.stages, &plan.staged)
+    {
+        let mut macros =
+            format!("#define LIMBFUSE_JOB_BYTES {job_bytes}\n#define LIMBFUSE_FRAME_BYTES {frame_bytes}\n");
+        for (index, queue) in queues.iter().enumerate() {
+            macros += &format!("#define LIMBFUSE_QUEUE_{index} {}\n", u8::from(queue.is_some()));
+        }
+        parts.push(own(stages.source, macros, *shape)?);
+        for queue in queues.iter().flatten() {
+            for step in Step::ALL {
+                parts.push(engine_part(step, queue, card)?);
+            }
+            parts.push(leftovers_part(queue, card)?);
+        }
+    }
+    Ok(parts)
+}
+
+fn engine_part(step: Step, queue: &QueuePlan, card: Card) -> Result<Part, Error> {
+    let mut shape: residue::Shape = queue.shapes[usize::from(step.moduli() == Moduli::Own)];
+    let (mut needs, mut per_block, mut most_blocks) = (Needs::default(), 1, SMALL_BLOCKS_A_MULTIPROCESSOR);
+    if step.multiplies_matrices() {
+        (needs.warpgroups, needs.shared_bytes) = (shape.has_warpgroups, shape.shared_bytes() as u32);
+        (per_block, most_blocks) = (shape.jobs_a_block(), shape.blocks);
+    } else {
+        (shape.threads, shape.blocks) = SMALL_BLOCK;
+    }
+    let job = Job::new(step.name(), step.source(shape), card.architecture, needs)?;
+    Ok(Part { job, block_size: shape.threads as u32, per_block, most_blocks: Some(most_blocks) })
+}
+
+fn leftovers_part(QueuePlan { limbs, exponent_limbs, leftovers, .. }: &QueuePlan, card: Card) -> Result<Part, Error> {
+    let source: String = format!(
+        "{}#include \"limbfuse/stages/leftovers.cuh\"\nusing namespace limbfuse::detail;\n\
+         extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_LAUNCH_BOUNDS) limbfuse_kernel(const Queue queue) {{\n  \
+         raise_leftovers<{limbs}, {exponent_limbs}, LIMBFUSE_LANES>(queue);\n}}\n",
+        leftovers.macros()
+    );
+    let job = Job::new("leftovers", source, card.architecture, Needs::default())?;
+    Ok(Part::on_lanes(job, *leftovers, Some(SMALL_BLOCKS_A_MULTIPROCESSOR)))
+}
+
+/// Compiles several parts side by side. A single one starts no thread.
+pub(super) fn compile_each<T: Send>(
+    parts: &[Part],
+    compile: impl Fn(&Job) -> Result<T, Error> + Sync,
+) -> Result<Vec<T>, Error> {
+    match parts {
+        [only] => Ok(vec![compile(&only.job)?]),
+        _ => parts.par_iter().with_max_len(1).map(|part| compile(&part.job)).collect(),
+    }
+}
+
+/// The program, and whether all of it was in a cache.
+pub(super) fn program(kernel: &Definition, plan: &Plan, queue: &Queue, card: Card) -> Result<(Program, bool), Error> {
+    let parts: Vec<Part> = parts(kernel, plan, card)?;
+    let (modules, cached): (Vec<_>, Vec<bool>) = compile_each(&parts, |job| queue.gpu.module(job))?.into_iter().unzip();
+    let mut launchers =
+        parts.into_iter().zip(modules).map(|(Part { block_size, per_block, most_blocks, .. }, module)| {
+            let most_blocks: usize = most_blocks.map_or(usize::MAX, |blocks| blocks * card.multiprocessors);
+            Launcher { module, block_size, per_block, most_blocks }
+        });
+    let whole: Launcher = launchers.next().expect("the whole kernel is the first part");
+    let mut staged: Option<Staged> = None;
+    if let (Some(stages), Some(plan), Some(stage)) = (&kernel.stages, &plan.staged, launchers.next()) {
+        let mut power_queue = |&QueuePlan { limbs, exponent_limbs, shapes, rounds, widest_window, .. }: &QueuePlan| {
+            let (kernels, groups) = (launchers.by_ref().take(Step::ALL.len() + 1).collect(), shapes[0].groups);
+            let tables: Arc<_> = queue.residue_tables(groups)?;
+            Ok::<_, Error>(PowerQueue { kernels, limbs, exponent_limbs, rounds, widest_window, groups, tables })
+        };
+        let queues =
+            plan.queues.iter().map(|each| each.as_ref().map(&mut power_queue).transpose()).collect::<Result<_, _>>()?;
+        let (&StagedPlan { frame_bytes, fewest_instances, wave_multiple, .. }, most_pauses) =
+            (plan, stages.most_pauses);
+        staged = Some(Staged { stage, queues, most_pauses, frame_bytes, fewest_instances, wave_multiple });
+    }
+    Ok((Program { whole, staged }, !cached.contains(&false)))
+}

@@ -1,0 +1,194 @@
+//! Decides which of a kernel's powers go to the residue engine, and from what size of batch.
+
+use limbfuse_core::descriptor::LIMB_BITS;
+use limbfuse_core::operations::Work;
+use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
+use num_integer::Integer;
+
+use super::shape::{FIRST_TENSOR_ARCHITECTURE, Load, Shape, heaviest};
+use super::{Definition, LoadOptions, Stages, Task};
+use crate::Error;
+use crate::cuda::Round;
+use crate::residue::{self, Moduli, Target};
+
+/// What a plan without a device assumes.
+pub(super) const MULTIPROCESSORS_OF_A_LARGE_CARD: usize = 132;
+const WARPGROUP_ARCHITECTURE: u32 = 90;
+/// Below these widths the other engines are as fast. Short exponents have more to lose to the conversions.
+const FEWEST_BITS: u32 = 512;
+const FEWEST_BITS_FOR_SHORT_EXPONENTS: u32 = 1280;
+/// Saving and restoring this much takes about as long as a short power.
+const MOST_STACK_BYTES: usize = 16 << 10;
+/// The other engines do a round's jobs in about this many times the residue engine's time.
+const ROUND_SPEEDUP: f64 = 1.7;
+/// The share of a kernel's work below which its powers do not repay the stages.
+const LEAST_SHARE: f64 = 0.2;
+
+/// A card, as far as plans differ by it.
+#[derive(Clone, Copy)]
+pub(super) struct Card {
+    pub architecture: u32,
+    pub multiprocessors: usize,
+}
+
+/// How a kernel runs on a card.
+pub(super) struct Plan {
+    pub whole: Shape,
+    pub staged: Option<StagedPlan>,
+    pub reason: String,
+}
+
+pub(super) struct StagedPlan {
+    pub shape: Shape,
+    /// `None` where the powers stay in the stage.
+    pub queues: Vec<Option<QueuePlan>>,
+    /// The start of a frame, which has a power's operands.
+    pub job_bytes: usize,
+    pub frame_bytes: usize,
+    pub fewest_instances: usize,
+    pub wave_multiple: usize,
+}
+
+pub(super) struct QueuePlan {
+    pub limbs: usize,
+    pub exponent_limbs: usize,
+    /// For one modulus, and for own moduli.
+    pub shapes: [residue::Shape; 2],
+    pub rounds: [Round; 2],
+    pub widest_window: u32,
+    /// Of the kernel that takes what the residue engine leaves.
+    pub leftovers: Shape,
+}
+
+fn aligned(bytes: usize) -> usize {
+    bytes.next_multiple_of(BATCH_ALIGNMENT as usize)
+}
+
+impl Plan {
+    pub fn new(kernel: &Definition, options: LoadOptions, card: Card) -> Result<Plan, Error> {
+        let name: &str = kernel.name;
+        if let Some(broken) = kernel.requirements.iter().find(|requirement| !requirement.0) {
+            let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
+            return Err(Error::Width(format!("`{name}::<{}>` cannot be loaded: {}", arguments.join(", "), broken.1)));
+        }
+        let planner = Planner { kernel, options, card };
+        let (whole, mut reason) =
+            planner.load(&kernel.tasks).shape(options, card.architecture).map_err(Error::InvalidArgument)?;
+        let mut staged: Option<StagedPlan> = None;
+        let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
+        if let Some(power) = heaviest(powers) {
+            reason += &match planner.staged(power) {
+                Ok((plan, moved)) => {
+                    let fewest: usize = staged.insert(plan).fewest_instances;
+                    format!(". In batches of {fewest} or more, {moved} go to the residue engine")
+                }
+                Err(refusal) => format!(". No power goes to the residue engine, since {refusal}"),
+            };
+        }
+        Ok(Plan { whole, staged, reason })
+    }
+}
+
+struct Planner<'a> {
+    kernel: &'a Definition,
+    options: LoadOptions,
+    card: Card,
+}
+
+impl Planner<'_> {
+    fn load<'a>(&'a self, tasks: &'a [Task]) -> Load<'a> {
+        let widest: u32 = self.kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
+        Load { name: self.kernel.name, tasks, widest, lanes: self.kernel.lanes }
+    }
+
+    fn is_forced(&self) -> bool {
+        self.options.residue_engine == Some(true)
+    }
+
+    /// The queue that these powers should go to, or why they stay.
+    fn queue_for(&self, task: &Task) -> Result<usize, String> {
+        let fewest: u32 = if task.work == Work::Powers { FEWEST_BITS } else { FEWEST_BITS_FOR_SHORT_EXPONENTS };
+        match task.queue {
+            _ if task.bits > MAX_RESIDUE_BITS => Err(format!("it ends at {MAX_RESIDUE_BITS} bits")),
+            None => Err("it takes neither a field's powers nor those of a few products".to_owned()),
+            Some(_) if task.bits < fewest && !self.is_forced() => {
+                Err(format!("{} are as fast without it", task.describe()))
+            }
+            Some(queue) => Ok(queue),
+        }
+    }
+
+    /// The plan and the powers that it moves, or why there is none.
+    fn staged(&self, heaviest_power: &Task) -> Result<(StagedPlan, String), String> {
+        let Planner { kernel, options, card } = *self;
+        if options.integer_only || options.residue_engine == Some(false) {
+            return Err("the options say so".to_owned());
+        } else if card.architecture < FIRST_TENSOR_ARCHITECTURE {
+            return Err(format!("it needs a GPU from sm_{FIRST_TENSOR_ARCHITECTURE}"));
+        }
+        let chosen: Vec<usize> = kernel.tasks.iter().filter_map(|task| self.queue_for(task).ok()).collect();
+        let (moved, kept): (Vec<Task>, Vec<Task>) =
+            kernel.tasks.iter().partition(|task| task.queue.is_some_and(|queue| chosen.contains(&queue)));
+        let (Some(stages), Some(main)) = (&kernel.stages, heaviest(&moved)) else {
+            return Err(self.queue_for(heaviest_power).err().unwrap_or_default());
+        };
+        let cost = |tasks: &[Task]| tasks.iter().map(Task::cost).sum::<f64>();
+        if cost(&moved) < LEAST_SHARE * cost(&kernel.tasks) && !self.is_forced() {
+            return Err("they are a small part of its work".to_owned());
+        }
+        let stack_bytes: usize = self.stack_bytes(stages);
+        if stack_bytes > MOST_STACK_BYTES {
+            return Err(format!("an instance has over {} KiB of locals to keep across one", MOST_STACK_BYTES >> 10));
+        }
+
+        let (mut queues, mut names): (Vec<Option<QueuePlan>>, Vec<String>) = Default::default();
+        for (index, &exponent_width) in stages.exponent_widths.iter().enumerate() {
+            let task: Option<&Task> = heaviest(moved.iter().filter(|task| task.queue == Some(index)));
+            queues.push(task.map(|task| self.queue(task, exponent_width)).transpose()?);
+            names.extend(task.map(Task::describe).filter(|name| !names.contains(name)));
+        }
+        let [one, own] = self.queue(main, main.exponent_bits)?.rounds;
+        let fewest_instances: usize = one.fewest.max(own.fewest).max(1);
+        if let Some(batch) = options.batch_size.filter(|&batch| batch < fewest_instances && !self.is_forced()) {
+            return Err(format!("it pays from {fewest_instances} instances, and a batch has {batch}"));
+        }
+        // A base, a modulus and M^2, and then the exponent.
+        let operands = |queue: &QueuePlan| 3 * aligned(4 * queue.limbs) + aligned(4 * queue.exponent_limbs);
+        let job_bytes: usize = queues.iter().flatten().map(operands).max().unwrap_or(0);
+        let shape: Shape = self.load(&kept).shape(LoadOptions { batch_size: None, ..options }, card.architecture)?.0;
+        let (frame_bytes, wave_multiple) = (job_bytes + stack_bytes, one.jobs.lcm(&own.jobs));
+        Ok((StagedPlan { shape, queues, job_bytes, frame_bytes, fewest_instances, wave_multiple }, names.join(" and ")))
+    }
+
+    fn stack_bytes(&self, stages: &Stages) -> usize {
+        let widest: u32 = self.kernel.generics.iter().map(|generic| generic.bits).max().unwrap_or(0);
+        aligned((stages.stack_bytes + stages.generics_on_stack * u64::from(widest / 8)) as usize)
+    }
+
+    /// `exponent_width` is that of the exponent's type.
+    fn queue(&self, task: &Task, exponent_width: u32) -> Result<QueuePlan, String> {
+        let Card { architecture, multiprocessors } = self.card;
+        let target =
+            Target::new(architecture, architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups);
+        let shapes = [Moduli::One, Moduli::Own].map(|moduli| target.shape(residue::groups_for(task.bits), moduli));
+        let round_on = |multiprocessors: usize, shape: residue::Shape| {
+            let jobs: usize = multiprocessors * shape.blocks * shape.jobs_a_block();
+            Round { jobs, fewest: if self.is_forced() { 0 } else { (jobs as f64 / ROUND_SPEEDUP) as usize } }
+        };
+        // They are mostly few, so they spread over more lanes. Every card gets the same, and so the same cache entry.
+        let usual_leftovers: usize = MULTIPROCESSORS_OF_A_LARGE_CARD * shapes[1].blocks * shapes[1].jobs_a_block() / 4;
+        let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None };
+        Ok(QueuePlan {
+            limbs: (task.bits / LIMB_BITS) as usize,
+            exponent_limbs: exponent_width.div_ceil(LIMB_BITS) as usize,
+            shapes,
+            rounds: shapes.map(|shape| round_on(multiprocessors, shape)),
+            widest_window: if exponent_width <= 64 {
+                3
+            } else {
+                std::env::var("WINDOW").map_or(5, |w| w.parse().unwrap())
+            },
+            leftovers: load.shape(LoadOptions::new().batch_size(usual_leftovers), architecture)?.0,
+        })
+    }
+}

@@ -1,0 +1,16 @@
+//! The host's part of the residue engine: its primes and tables, and the shapes and sources of its kernels.
+//!
+//! `docs/engines.md` explains the method and proves the bounds. `core/cuda/limbfuse/engines/residue` is the device's part.
+
+mod bases;
+mod shape;
+mod source;
+mod tables;
+
+pub(crate) use bases::groups_for;
+pub(crate) use shape::{Moduli, Shape, Target};
+pub(crate) use source::Step;
+pub(crate) use tables::{matrix_bytes, tables, value_bytes};
+
+/// The lanes that share a number. A group has a slot for each.
+const LANES: usize = 4;

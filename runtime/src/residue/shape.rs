@@ -1,0 +1,122 @@
+//! Fits the residue engine's kernels to a multiprocessor's registers and shared memory.
+
+use super::LANES;
+use super::tables::{matrix_bytes, primes_bytes};
+
+const REGISTERS_A_MULTIPROCESSOR: usize = 64 << 10;
+const MOST_REGISTERS: usize = 255;
+/// The threads that one `wgmma` takes.
+const WARPGROUP: usize = 128;
+/// Addresses, primes, the schedule, and the words in hand.
+const OTHER_REGISTERS: usize = 44;
+/// A group's sums: four columns for each of two rows.
+const REGISTERS_A_SUM: usize = 8;
+/// The driver keeps this much of each block's shared memory.
+const RESERVED_BYTES: usize = 1 << 10;
+/// For the barriers of a ring.
+const BARRIER_BYTES: usize = 64;
+
+/// What the engine needs to know of an architecture.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Target {
+    /// Whether it has `wgmma`, and not only `mma.sync`.
+    pub has_warpgroups: bool,
+    /// Of a multiprocessor.
+    shared_bytes: usize,
+}
+
+/// Whose moduli a kernel takes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Moduli {
+    One,
+    Own,
+}
+
+/// One kernel of the engine.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape {
+    pub groups: usize,
+    pub has_warpgroups: bool,
+    /// The groups that one pass over a matrix's rows yields.
+    pub chunk: usize,
+    /// The chunks in the ring through which matrices pass, or 0 if they stay in shared memory.
+    pub ring: usize,
+    pub threads: usize,
+    /// On one multiprocessor.
+    pub blocks: usize,
+    /// Whether own moduli stay in registers.
+    pub holds_moduli: bool,
+    pub ring_zero: bool,
+}
+
+impl Target {
+    /// An architecture that this does not know gets the least that any has.
+    pub fn new(architecture: u32, has_warpgroups: bool) -> Target {
+        let kibibytes: usize = match architecture {
+            80 | 87 => 164,
+            90 | 100 | 103 | 110 => 228,
+            _ => 100,
+        };
+        Target { has_warpgroups, shared_bytes: kibibytes << 10 }
+    }
+
+    /// The most warpgroups that leave room for half a matrix's sums, since one multiplies words while another
+    /// multiplies matrices.
+    pub fn shape(self, groups: usize, moduli: Moduli) -> Shape {
+        let Target { has_warpgroups, shared_bytes } = self;
+        let mut shape = Shape {
+            groups,
+            has_warpgroups,
+            chunk: groups,
+            ring: 0,
+            threads: 2 * WARPGROUP,
+            blocks: 1,
+            holds_moduli: false,
+            ring_zero: false,
+        };
+        let fits = |shape: Shape| shape.blocks * (shape.shared_bytes() + RESERVED_BYTES) <= shared_bytes;
+        if !fits(shape) {
+            let ring: usize = if has_warpgroups { 4 } else { 2 };
+            let chunks = (1..groups).rev().map(|chunk| Shape { chunk, ring, ..shape });
+            let mut suitable =
+                chunks.filter(|&each| fits(each) && (2 * groups.div_ceil(each.chunk)).is_multiple_of(ring));
+            let largest: Shape = suitable.find(|each| each.chunk <= 7).expect("a chunk of two groups fits");
+            return Shape { chunk: groups.div_ceil(groups.div_ceil(largest.chunk)), ..largest }.tuned(moduli);
+        }
+        shape.holds_moduli = moduli == Moduli::Own;
+        let words: usize = OTHER_REGISTERS + 4 * groups * if shape.holds_moduli { 2 } else { 1 };
+        let spare = |warpgroups: usize| {
+            let registers: usize = (REGISTERS_A_MULTIPROCESSOR / (WARPGROUP * warpgroups) / 8 * 8).min(MOST_REGISTERS);
+            registers.saturating_sub(words) / REGISTERS_A_SUM
+        };
+        let warpgroups: usize = (3..=4).rev().find(|&count| spare(count) >= groups.div_ceil(2)).unwrap_or(2);
+        shape.chunk = groups.div_ceil(groups.div_ceil(spare(warpgroups)));
+        let apart = Shape { threads: WARPGROUP, blocks: warpgroups, ..shape };
+        if fits(apart) { apart } else { Shape { threads: WARPGROUP * warpgroups, ..shape } }.tuned(moduli)
+    }
+}
+
+impl Shape {
+    fn tuned(mut self, moduli: Moduli) -> Shape {
+        // TUNE: "G:own:chunk:threads:blocks:holds,..."
+        self.ring_zero = std::env::var("ZERO").is_ok();
+        for entry in std::env::var("TUNE").unwrap_or_default().split(',').filter(|e| !e.is_empty()) {
+            let n: Vec<usize> = entry.split(':').map(|x| x.parse().unwrap()).collect();
+            if n[0] == self.groups && (n[1] == 1) == (moduli == Moduli::Own) {
+                (self.chunk, self.threads, self.blocks, self.holds_moduli) = (n[2], n[3], n[4], n[5] == 1);
+            }
+        }
+        self
+    }
+
+    pub fn shared_bytes(self) -> usize {
+        let matrix: usize = matrix_bytes(self.groups);
+        let matrices: usize = if self.ring == 0 { 2 * matrix } else { self.ring * self.chunk * matrix / self.groups };
+        matrices + primes_bytes(self.groups) + BARRIER_BYTES
+    }
+
+    /// Four lanes share two numbers.
+    pub fn jobs_a_block(self) -> usize {
+        self.threads / LANES * 2
+    }
+}
