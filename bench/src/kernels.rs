@@ -94,6 +94,16 @@ bigint_kernel! {
     }
 
     #[kernel]
+    pub fn pow_mod_one<U: Unsigned>(a: U, b: U, m: &U) -> U {
+        a.pow_mod(b, m)
+    }
+
+    #[kernel]
+    pub fn pow_65537_one<U: Unsigned>(a: U, _b: U, m: &U) -> U {
+        a.pow_mod(65537, m)
+    }
+
+    #[kernel]
     pub fn pow_65537<U: Unsigned>(a: U, _b: U, m: U) -> U {
         a.pow_mod(65537, m)
     }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 use limbfuse::{Device, Element, Error, KernelInfo, LoadOptions, Uint};
+use limbfuse_core::shared_constants::MAX_RESIDUE_BITS;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -16,6 +17,8 @@ const CARD_PRODUCTS: f64 = 8.4e12;
 const CARD_BYTES: f64 = 3.0e12;
 /// Bits in one operand's batch: from several waves of threads, to several times the L2 cache.
 const BATCH_BITS: (usize, usize) = (1 << 27, 1 << 31);
+/// The residue engine has many more instances in hand at once, so it needs this for several rounds.
+const RESIDUE_BATCH_BITS: usize = 1 << 29;
 /// Of one run at the card's limit. In a shorter one, a last wave of threads that is part empty would show.
 const TARGET_SECONDS: f64 = 0.15;
 const TIMED_SPAN: Duration = Duration::from_millis(50);
@@ -39,8 +42,18 @@ pub struct Row {
     pub precompile: Precompile,
 }
 
+/// The last argument of a kernel, from its batch of moduli on the host and on the device.
+macro_rules! moduli {
+    (own, $on_host:expr, $on_device:expr) => {
+        &$on_device
+    };
+    (one, $on_host:expr, $on_device:expr) => {
+        &$on_host[0]
+    };
+}
+
 macro_rules! row {
-    ($name:ident, $kernel:ty, $bits:literal, $spare_bits:literal) => {
+    ($name:ident, $kernel:ty, $bits:literal, $spare_bits:literal, $whose:ident) => {
         Row {
             name: stringify!($name),
             bits: $bits,
@@ -49,13 +62,14 @@ macro_rules! row {
                 let (kernel, device) = (<$kernel>::load_with(device, options)?, device.clone());
                 let info = kernel.info().clone();
                 let measure = move |count: usize| {
-                    let operands = operands(count, $spare_bits);
-                    let [a, b, m] =
+                    let operands = operands(count, $spare_bits, stringify!($name) != "pow_mod_even");
+                    let [a, b, _m] =
                         [device.upload(&operands[0])?, device.upload(&operands[1])?, device.upload(&operands[2])?];
-                    let mut out = device.zeros(count)?;
-                    let seconds = median_seconds(TIMED_SPAN, || kernel.run_into(&a, &b, &m, &mut out))?;
-                    let [a, b, m] = operands.each_ref().map(|all| sample(all));
-                    let expected = <$kernel>::load(&Device::cpu())?.run(&a, &b, &m)?.to_vec()?;
+                    let (m, mut out) = (moduli!($whose, operands[2], _m), device.zeros(count)?);
+                    let seconds = median_seconds(TIMED_SPAN, || kernel.run_into(&a, &b, m, &mut out))?;
+                    let [a, b, _m] = operands.each_ref().map(|all| sample(all));
+                    let m = moduli!($whose, operands[2], _m);
+                    let expected = <$kernel>::load(&Device::cpu())?.run(&a, &b, m)?.to_vec()?;
                     if sample(&out.to_vec()?) == expected {
                         Ok(seconds)
                     } else {
@@ -71,24 +85,29 @@ macro_rules! row {
 /// Every row, in the order of the report.
 pub fn rows() -> Vec<Row> {
     macro_rules! at_widths {
-        ($name:ident: $($bits:literal)*) => { vec![$(row!($name, kernels::$name<Uint<$bits>>, $bits, 1)),*] };
-        ($($name:ident)*) => { [$(at_widths!($name: 256 384 512 1024 2048 3072 4096 8192)),*].into_iter().flatten() };
+        ($name:ident, $whose:ident: $($bits:literal)*) => { vec![$(row!($name, kernels::$name<Uint<$bits>>, $bits, 1, $whose)),*] };
+        ($($name:ident)*) => { [$(at_widths!($name, own: 256 384 512 1024 2048 3072 4096 8192)),*].into_iter().flatten() };
     }
     // Four spare bits keep random limbs below each field's modulus.
     macro_rules! in_fields {
-        ($($bits:literal: $($name:ident)*;)*) => { [$($(row!($name, kernels::$name, $bits, 4)),*),*] };
+        ($($bits:literal: $($name:ident)*;)*) => { [$($(row!($name, kernels::$name, $bits, 4, own)),*),*] };
     }
-    let powers = at_widths!(pow_mod: 256 384 512 1024 1056 1184 1536 2048 2080 3072 4096 6144 8192);
+    let powers = [
+        at_widths!(pow_mod, own: 256 384 512 1024 1056 1184 1536 2048 2080 3072 4096 6144 8192),
+        at_widths!(pow_mod_one, one: 512 1024 1536 2048 3072 4096),
+        vec![row!(pow_mod_even, kernels::pow_mod<Uint<2048>>, 2048, 1, own)],
+        at_widths!(pow_65537_one, one: 1024 2048 4096),
+    ];
     let fields = in_fields! {
         256: bn254_mul bn254_square bn254_inv secp256k1_mul secp256k1_square secp256k1_inv;
         384: bls12_381_mul bls12_381_square bls12_381_inv;
     };
     let others = at_widths!(mont_chain pow_65537 add mul_wide mul_mod div_rem_wide inv_mod gcd);
-    powers.into_iter().chain(others).chain(fields).collect()
+    powers.into_iter().flatten().chain(others).chain(fields).collect()
 }
 
-/// Random `a` and `b` with their top bits clear, and an odd `m` with its top bit set.
-fn operands<T: Element + Pod>(count: usize, spare_bits: u32) -> [Vec<T>; 3] {
+/// Random `a` and `b` with their top bits clear, and `m` with its top bit set.
+fn operands<T: Element + Pod>(count: usize, spare_bits: u32, m_is_odd: bool) -> [Vec<T>; 3] {
     let mut operands = [(); 3].map(|()| vec![T::zeroed(); count]);
     std::thread::scope(|scope| {
         for (index, values) in operands.iter_mut().enumerate() {
@@ -98,7 +117,9 @@ fn operands<T: Element + Pod>(count: usize, spare_bits: u32) -> [Vec<T>; 3] {
                 for limbs in words.chunks_mut(size_of::<T>() / 4) {
                     let top = limbs.len() - 1;
                     limbs[top] = if index == 2 { limbs[top] | 1 << 31 } else { limbs[top] >> spare_bits };
-                    limbs[0] |= u32::from(index == 2);
+                    if index == 2 {
+                        limbs[0] = limbs[0] & !1 | u32::from(m_is_odd);
+                    }
                 }
             });
         }
@@ -121,8 +142,8 @@ impl Row {
     /// Dedicated squares and tensor cores can pass it. For Euclid's algorithm only memory is counted.
     pub fn card_limit(&self) -> f64 {
         let (wide_products, values_moved) = match self.name {
-            "pow_mod" => (2.4 * self.bits as f64, 4.0),
-            "pow_65537" => (34.0, 3.0),
+            "pow_mod" | "pow_mod_one" | "pow_mod_even" => (2.4 * self.bits as f64, 4.0),
+            "pow_65537" | "pow_65537_one" => (34.0, 3.0),
             "mul_wide" => (1.0, 4.0),
             "mul_mod" => (2.0, 4.0),
             "div_rem_wide" => (1.0, 5.0),
@@ -137,6 +158,8 @@ impl Row {
     /// Instances enough to fill a large card.
     pub fn batch_size(&self) -> usize {
         let wanted = TARGET_SECONDS * self.card_limit() / self.operations();
-        (wanted as usize).clamp(BATCH_BITS.0 / self.bits, BATCH_BITS.1 / self.bits)
+        let has_rounds: bool = self.name.starts_with("pow_mod") && self.bits <= MAX_RESIDUE_BITS as usize;
+        let fewest_bits: usize = if has_rounds { RESIDUE_BATCH_BITS } else { BATCH_BITS.0 };
+        (wanted as usize).clamp(fewest_bits / self.bits, BATCH_BITS.1 / self.bits)
     }
 }

@@ -66,7 +66,7 @@ fn a_width_chosen_at_run_time_compiles_the_same_kernel() {
 
 #[test]
 fn a_filter_that_matches_nothing_is_named() {
-    assert!(bench("--workload powmod").1.contains("there are pow_mod, mont_chain"));
+    assert!(bench("--workload powmod").1.contains("there are pow_mod, pow_mod_one"));
     assert_eq!(bench("--bits 100"), (false, "error: no workload has that width\n".to_owned()));
 }
 

@@ -23,7 +23,7 @@ struct Options {
     /// Only these widths.
     #[arg(long, value_delimiter = ',')]
     bits: Vec<usize>,
-    /// Try every lane count and both engines, beside what `Auto` picks.
+    /// Try every lane count and every engine, beside what `Auto` picks.
     #[arg(long, conflicts_with_all = ["csv", "chart"])]
     sweep: bool,
     /// Print `workload,bits,per_s` rows.
@@ -72,7 +72,9 @@ fn choices(options: &Options) -> Result<Vec<(&'static Row, LoadOptions)>, Failur
             .into_iter()
             .filter(|&lanes| (row.bits.div_ceil(1024)..=row.bits / 32).contains(&lanes));
         let integer = lanes.map(|lanes| LoadOptions::new().lanes(lanes as u32).without_tensor_cores());
-        let swept = integer.chain((row.bits > 1024).then(|| LoadOptions::new().lanes(32))).filter(|_| options.sweep);
+        let tensor = (row.bits > 1024).then(|| LoadOptions::new().lanes(32).residue_engine(false));
+        let residue = row.name.starts_with("pow_").then(|| LoadOptions::new().residue_engine(true));
+        let swept = integer.chain(tensor).chain(residue).filter(|_| options.sweep);
         std::iter::once(LoadOptions::new()).chain(swept).map(move |setting| (row, setting)).collect::<Vec<_>>()
     };
     let chosen: Vec<_> = all.iter().filter(is_chosen).flat_map(settings).collect();
@@ -80,13 +82,14 @@ fn choices(options: &Options) -> Result<Vec<(&'static Row, LoadOptions)>, Failur
 }
 
 fn describe(name: &str, bits: usize, setting: LoadOptions, info: &KernelInfo) -> String {
-    let (origin, engine) =
-        (if setting == LoadOptions::new() { "auto" } else { "" }, if info.tensor_cores { "tensor" } else { "integer" });
+    let origin: &str = if setting == LoadOptions::new() { "auto" } else { "" };
+    let in_place: &str = if info.tensor_cores { "tensor" } else { "integer" };
+    let engine: String = format!("{in_place:7} {}", if info.residue_batch.is_some() { "+residue" } else { "" });
     let [registers, spills, local] = [info.registers, info.spill_bytes, info.local_bytes]
         .map(|count| count.map_or("-".to_owned(), |count| count.to_string()));
     let jit = if info.cached { "cached".to_owned() } else { format!("{:.2} s", info.jit_time.as_secs_f64()) };
     format!(
-        "{name:20} {bits:4} {origin:4} {:2} lanes {engine:7} {registers:>3} regs {spills:>5} B spilt {local:>5} B local {jit:>7}",
+        "{name:20} {bits:4} {origin:4} {:2} lanes {engine:16} {registers:>3} regs {spills:>5} B spilt {local:>5} B local {jit:>7}",
         info.lanes
     )
 }

@@ -54,7 +54,7 @@ struct Options {
 }
 
 fn sum_in_secret(device: &Device, options: &Options) -> Outcome {
-    let (mut random, count) = (seeded(), batch_size(options.count, device, 1 << 15));
+    let (mut random, count) = (seeded(), batch_size(options.count, device, 1 << 19));
     let bins = options.bins.map_or(count.div_ceil(8).max(1), NonZeroUsize::get);
     let (p, q) = (random_prime(&mut random, 1024), random_prime(&mut random, 1024));
     let (n, totient) = (&p * &q, (p - 1u32) * (q - 1u32));

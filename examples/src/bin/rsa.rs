@@ -21,13 +21,20 @@ bigint_kernel! {
         q_inverse: Half,
     }
 
+    const FAULTY_SIGNATURE: u32 = 1;
+
+    /// A fault in one half would reveal the key (Boneh, DeMillo and Lipton, 1997), so each signature is checked.
     #[kernel]
-    fn sign<Full: Unsigned, Half: Unsigned>(message: Full, key: &PrivateKey<Half>) -> Full {
+    fn sign<Full: Unsigned, Half: Unsigned>(message: Full, key: &PrivateKey<Half>, n: &Full) -> Result<Full> {
         let halves = Wide::new(message.truncate::<Half>(), (message >> Half::BITS).truncate::<Half>());
         let by_p = halves.modulo(key.p).pow_mod(key.d_mod_p, key.p);
         let by_q = halves.modulo(key.q).pow_mod(key.d_mod_q, key.q);
         let lift = by_p.sub_mod(by_q.modulo(key.p), key.p).mul_mod(key.q_inverse, key.p);
-        (lift * key.q).widen::<Full>() + by_q.widen::<Full>()
+        let signature = (lift * key.q).widen::<Full>() + by_q.widen::<Full>();
+        if signature.pow_mod(E, n) != message {
+            return Err(ArithError::User(FAULTY_SIGNATURE));
+        }
+        Ok(signature)
     }
 
     #[kernel]
@@ -66,7 +73,9 @@ fn sign_and_verify<Full: Unsigned, Half: Unsigned>(device: &Device, count: usize
     let options = LoadOptions::new().batch_size(count);
     let (sign, verify) = (sign::<Full, Half>::load_with(device, options)?, verify::<Full>::load_with(device, options)?);
     let (on_device, modulus) = (device.upload(&messages)?, Full::try_from(&n)?);
-    let signatures = timed(&format!("RSA-{} sign", Full::BITS), count, sign.info(), || sign.run(&on_device, &key))?;
+    let checked =
+        timed(&format!("RSA-{} sign", Full::BITS), count, sign.info(), || sign.run(&on_device, &key, &modulus))?;
+    let signatures = device.upload(&checked.to_vec()?.into_iter().collect::<Result<Vec<Full>, _>>()?)?;
     let valid = timed(&format!("RSA-{} verify", Full::BITS), count, verify.info(), || {
         verify.run(&signatures, &on_device, &modulus)
     })?;
@@ -81,7 +90,7 @@ fn sign_and_verify<Full: Unsigned, Half: Unsigned>(device: &Device, count: usize
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    run_example(|device| match (options.bits.as_str(), batch_size(options.count, device, 1 << 16)) {
+    run_example(|device| match (options.bits.as_str(), batch_size(options.count, device, 1 << 20)) {
         ("2048", count) => sign_and_verify::<Uint<2048>, Uint<1024>>(device, count),
         (_, count) => sign_and_verify::<Uint<4096>, Uint<2048>>(device, count),
     })

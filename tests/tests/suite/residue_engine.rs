@@ -24,7 +24,7 @@ bigint_kernel! {
     }
 
     fn twice<U: Unsigned>(state: &mut Padded<U>, e: u32, m: &U) -> u32 {
-        raise(state, e, m) ^ raise(state, e + 1, m).rotate_left(3)
+        raise(state, e, m) ^ (raise(state, e + 1, m) >> 3)
     }
 
     /// Neighbours pause at different places, a different number of times.

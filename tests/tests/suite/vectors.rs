@@ -6,7 +6,9 @@ use limbfuse_tests::vectors::{check, read_folder};
 fn wrong_answers(text: &str) -> Result<Vec<String>, String> {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("known.txt"), text).unwrap();
-    read_folder(folder.path()).map(|vectors| check(&Device::cpu(), &vectors.iter().collect::<Vec<_>>()).unwrap())
+    read_folder(folder.path()).map(|vectors| {
+        check(&Device::cpu(), limbfuse_tests::Powers::InPlace, &vectors.iter().collect::<Vec<_>>()).unwrap()
+    })
 }
 
 #[test]
