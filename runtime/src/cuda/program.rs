@@ -46,7 +46,8 @@ pub(crate) struct Staged {
 #[derive(Clone, Copy)]
 pub(crate) struct Round {
     pub jobs: usize,
-    pub fewest: usize,
+    /// `None` where not even a full round does.
+    pub fewest: Option<usize>,
 }
 
 /// The powers of one width, and what computes them.

@@ -140,8 +140,15 @@ impl Queue {
                 let Some(queue @ PowerQueue { rounds: [one, own], .. }) = queue else { continue };
                 let (head, jobs) =
                     (at(size_of::<Head>() * index), at(layout.jobs + JOB_BYTES * layout.instances * index));
-                let sizes =
-                    [staged.frame_bytes, queue.limbs, queue.exponent_limbs, one.jobs, one.fewest, own.jobs, own.fewest];
+                let sizes = [
+                    staged.frame_bytes,
+                    queue.limbs,
+                    queue.exponent_limbs,
+                    one.jobs,
+                    one.fewest.unwrap_or(usize::MAX),
+                    own.jobs,
+                    own.fewest.unwrap_or(usize::MAX),
+                ];
                 let mut words: Vec<u64> = [
                     &[head, jobs, at(layout.frames)][..],
                     &sizes.map(|size| size as u64),

@@ -9,6 +9,8 @@ pub struct LoadOptions {
     pub(super) integer_only: bool,
     pub(super) residue_engine: Option<bool>,
     pub(super) without_warpgroups: bool,
+    /// TUNE
+    pub tune: &'static str,
 }
 
 impl LoadOptions {

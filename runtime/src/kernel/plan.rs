@@ -16,7 +16,8 @@ pub(super) const MULTIPROCESSORS_OF_A_LARGE_CARD: usize = 132;
 const WARPGROUP_ARCHITECTURE: u32 = 90;
 /// Below these widths the other engines are as fast. Short exponents have more to lose to the conversions.
 const FEWEST_BITS: u32 = 512;
-const FEWEST_BITS_FOR_SHORT_EXPONENTS: u32 = 1280;
+const FEWEST_BITS_FOR_OWN_MODULI: u32 = 576;
+const FEWEST_BITS_FOR_SHORT_EXPONENTS: u32 = 1056;
 /// Saving and restoring this much takes about as long as a short power.
 const MOST_STACK_BYTES: usize = 16 << 10;
 /// The other engines do a round's jobs in about this many times the residue engine's time.
@@ -148,7 +149,7 @@ impl Planner<'_> {
             names.extend(task.map(Task::describe).filter(|name| !names.contains(name)));
         }
         let [one, own] = self.queue(main, main.exponent_bits)?.rounds;
-        let fewest_instances: usize = one.fewest.max(own.fewest).max(1);
+        let fewest_instances: usize = one.fewest.max(own.fewest).unwrap_or(0).max(1);
         if let Some(batch) = options.batch_size.filter(|&batch| batch < fewest_instances && !self.is_forced()) {
             return Err(format!("it pays from {fewest_instances} instances, and a batch has {batch}"));
         }
@@ -170,25 +171,31 @@ impl Planner<'_> {
         let Card { architecture, multiprocessors } = self.card;
         let target =
             Target::new(architecture, architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups);
-        let shapes = [Moduli::One, Moduli::Own].map(|moduli| target.shape(residue::groups_for(task.bits), moduli));
-        let round_on = |multiprocessors: usize, shape: residue::Shape| {
+        let shapes = [Moduli::One, Moduli::Own].map(|moduli| {
+            let s = target.shape(residue::groups_for(task.bits), moduli);
+            if residue::knob(self.options.tune, "own", 2) == usize::from(moduli == Moduli::Own) {
+                s.tuned(self.options.tune)
+            } else {
+                s
+            }
+        });
+        let takes_own: bool = task.bits >= FEWEST_BITS_FOR_OWN_MODULI;
+        let round = |shape: residue::Shape, is_taken: bool| {
             let jobs: usize = multiprocessors * shape.blocks * shape.jobs_a_block();
-            Round { jobs, fewest: if self.is_forced() { 0 } else { (jobs as f64 / ROUND_SPEEDUP) as usize } }
+            let paying: Option<usize> = is_taken.then_some((jobs as f64 / ROUND_SPEEDUP) as usize);
+            Round { jobs, fewest: if self.is_forced() { Some(0) } else { paying } }
         };
-        // They are mostly few, so they spread over more lanes. Every card gets the same, and so the same cache entry.
-        let usual_leftovers: usize = MULTIPROCESSORS_OF_A_LARGE_CARD * shapes[1].blocks * shapes[1].jobs_a_block() / 4;
+        // A remainder is small, so it spreads over more lanes. Every card gets the same, and so the same cache entry.
+        let remainder: usize = MULTIPROCESSORS_OF_A_LARGE_CARD * shapes[1].blocks * shapes[1].jobs_a_block() / 4;
+        let leftovers = LoadOptions { batch_size: takes_own.then_some(remainder), ..LoadOptions::new() };
         let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None };
         Ok(QueuePlan {
             limbs: (task.bits / LIMB_BITS) as usize,
             exponent_limbs: exponent_width.div_ceil(LIMB_BITS) as usize,
             shapes,
-            rounds: shapes.map(|shape| round_on(multiprocessors, shape)),
-            widest_window: if exponent_width <= 64 {
-                3
-            } else {
-                std::env::var("WINDOW").map_or(5, |w| w.parse().unwrap())
-            },
-            leftovers: load.shape(LoadOptions::new().batch_size(usual_leftovers), architecture)?.0,
+            rounds: [round(shapes[0], true), round(shapes[1], takes_own)],
+            widest_window: if exponent_width <= 64 { 3 } else { residue::knob(self.options.tune, "window", 5) as u32 },
+            leftovers: load.shape(leftovers, architecture)?.0,
         })
     }
 }

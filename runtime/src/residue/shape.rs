@@ -11,6 +11,8 @@ const WARPGROUP: usize = 128;
 const OTHER_REGISTERS: usize = 44;
 /// A group's sums: four columns for each of two rows.
 const REGISTERS_A_SUM: usize = 8;
+/// A longer one is no faster.
+const LONGEST_CHUNK: usize = 9;
 /// The driver keeps this much of each block's shared memory.
 const RESERVED_BYTES: usize = 1 << 10;
 /// For the barriers of a ring.
@@ -46,7 +48,7 @@ pub(crate) struct Shape {
     pub blocks: usize,
     /// Whether own moduli stay in registers.
     pub holds_moduli: bool,
-    pub ring_zero: bool,
+    pub tune: &'static str,
 }
 
 impl Target {
@@ -72,7 +74,7 @@ impl Target {
             threads: 2 * WARPGROUP,
             blocks: 1,
             holds_moduli: false,
-            ring_zero: false,
+            tune: "",
         };
         let fits = |shape: Shape| shape.blocks * (shape.shared_bytes() + RESERVED_BYTES) <= shared_bytes;
         if !fits(shape) {
@@ -81,7 +83,7 @@ impl Target {
             let mut suitable =
                 chunks.filter(|&each| fits(each) && (2 * groups.div_ceil(each.chunk)).is_multiple_of(ring));
             let largest: Shape = suitable.find(|each| each.chunk <= 7).expect("a chunk of two groups fits");
-            return Shape { chunk: groups.div_ceil(groups.div_ceil(largest.chunk)), ..largest }.tuned(moduli);
+            return Shape { chunk: groups.div_ceil(groups.div_ceil(largest.chunk)), ..largest };
         }
         shape.holds_moduli = moduli == Moduli::Own;
         let words: usize = OTHER_REGISTERS + 4 * groups * if shape.holds_moduli { 2 } else { 1 };
@@ -90,22 +92,21 @@ impl Target {
             registers.saturating_sub(words) / REGISTERS_A_SUM
         };
         let warpgroups: usize = (3..=4).rev().find(|&count| spare(count) >= groups.div_ceil(2)).unwrap_or(2);
-        shape.chunk = groups.div_ceil(groups.div_ceil(spare(warpgroups)));
+        shape.chunk = groups.div_ceil(groups.div_ceil(spare(warpgroups).min(LONGEST_CHUNK)));
         let apart = Shape { threads: WARPGROUP, blocks: warpgroups, ..shape };
-        if fits(apart) { apart } else { Shape { threads: WARPGROUP * warpgroups, ..shape } }.tuned(moduli)
+        if fits(apart) { apart } else { Shape { threads: WARPGROUP * warpgroups, ..shape } }
     }
 }
 
 impl Shape {
-    fn tuned(mut self, moduli: Moduli) -> Shape {
-        // TUNE: "G:own:chunk:threads:blocks:holds,..."
-        self.ring_zero = std::env::var("ZERO").is_ok();
-        for entry in std::env::var("TUNE").unwrap_or_default().split(',').filter(|e| !e.is_empty()) {
-            let n: Vec<usize> = entry.split(':').map(|x| x.parse().unwrap()).collect();
-            if n[0] == self.groups && (n[1] == 1) == (moduli == Moduli::Own) {
-                (self.chunk, self.threads, self.blocks, self.holds_moduli) = (n[2], n[3], n[4], n[5] == 1);
-            }
-        }
+    // TUNE
+    pub fn tuned(mut self, tune: &'static str) -> Shape {
+        self.tune = tune;
+        self.chunk = knob(tune, "chunk", self.chunk);
+        self.ring = knob(tune, "ring", self.ring);
+        self.threads = knob(tune, "threads", self.threads);
+        self.blocks = knob(tune, "blocks", self.blocks);
+        self.holds_moduli = knob(tune, "holds", self.holds_moduli.into()) == 1;
         self
     }
 
@@ -119,4 +120,12 @@ impl Shape {
     pub fn jobs_a_block(self) -> usize {
         self.threads / LANES * 2
     }
+}
+
+// TUNE
+pub fn knob(tune: &str, name: &str, default: usize) -> usize {
+    tune.split(',')
+        .filter_map(|each| each.split_once('='))
+        .find(|each| each.0 == name)
+        .map_or(default, |each| each.1.parse().unwrap())
 }

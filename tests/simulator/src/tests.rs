@@ -68,7 +68,7 @@ fn each_fault_is_named() {
         ("setp.gt.u32 %p, %lane, 1; @%p ret; shfl.sync.idx.b32 %a, 0, 2, 31, 3;", "outside the mask"),
         ("vote.sync.ballot.b32 %a, 1, 1;", "outside its own mask"),
         ("setp.eq.u32 %p, %lane, 5; @%p ret; vote.sync.ballot.b32 %a, 1, -1;", "deadlock"),
-        ("cp.async.cg.shared.global [room], [%mine], 16;", "misaligned or out of range"),
+        ("add.u32 %to, room, 4; cp.async.cg.shared.global [%to], [%out], 16;", "misaligned or out of range"),
         ("cp.async.cg.shared.global [room], [%out], 16;", "ended before its copies"),
         ("ldmatrix.sync.aligned.m8n8.x4.shared.b16 {%a,%b,%c,%d}, [%lane];", "misaligned or out of range"),
         ("again: bra again;", "step limit"),

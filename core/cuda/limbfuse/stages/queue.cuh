@@ -39,6 +39,7 @@ struct Queue {
   // For one modulus, then for own moduli.
   struct {
     // The jobs that the residue engine has in hand at once, and the fewest for which a last round of it pays.
+    // That is above `jobs` where not even a full round does.
     u64 jobs, fewest;
   } one_round, own_round;
   u64 widest_window;
@@ -49,11 +50,12 @@ struct Queue {
   LIMBFUSE_INLINE u32* operand(u32 frame, Operand which) const { return (u32*)(frames + frame * frame_bytes + offset_of(which, limbs)); }
 
   // This many jobs, from the first, go to the residue engine. The survey must have ended.
-  // The other engines are many times slower with an even modulus, so then they get no remainder.
+  // The other engines are many times slower with an even modulus, so then it takes all.
   LIMBFUSE_INLINE u32 residue_jobs() const {
     const auto round = head->has_own_moduli ? own_round : one_round;
     const u32 count = head->count, rest = count % u32(round.jobs);
-    return rest < round.fewest && !head->has_even_moduli ? count - rest : count;
+    if (head->has_even_moduli || rest >= round.fewest) return count;
+    return round.fewest > round.jobs ? 0 : count - rest;
   }
 
   // The job whose work on the modulus serves this one.

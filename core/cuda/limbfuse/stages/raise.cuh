@@ -32,11 +32,13 @@ template <class Modulus> LIMBFUSE_INLINE void raise(const Queue& queue) {
 #pragma unroll 1
   for (u32 first = first_batch(); first < count; first = batch_after(first)) {
     const u32 job = first + own_job();
-    const auto value_at = [&](int row, i32 place) -> Value& {
+    const auto both_at = [&](Place place, const u32 (&entries)[ROWS]) -> InMemory {
       // Entry by entry, so that the few of a short exponent lie together.
-      if (place >= 0) return static_cast<Value*>(queue.windows)[(place * gridDim.x + blockIdx.x) * NUMBERS_A_BLOCK + own_job() + row];
-      if (place == ONE) return const_cast<Value&>(tables.one);
-      return place == BASE ? value_of(queue, job + row, Operand::Base) : value_of(queue, IS_OWN<Modulus> ? job + row : 0, Operand::MSquared);
+      const auto entry = [&](int row) { return &static_cast<Value*>(queue.windows)[(entries[row] * gridDim.x + blockIdx.x) * NUMBERS_A_BLOCK + own_job() + row]; };
+      if (__builtin_expect(place == Place::Table, true)) return {{entry(0), entry(1)}};
+      if (place == Place::Base) return {{&value_of(queue, job, Operand::Base), &value_of(queue, job + 1, Operand::Base)}};
+      const auto m_squared = [&](int row) { return &value_of(queue, IS_OWN<Modulus> ? job + row : 0, Operand::MSquared); };
+      return place == Place::MSquared ? InMemory{{m_squared(0), m_squared(1)}} : InMemory{{&tables.one, &tables.one}};
     };
     const auto exponent = [&](int row) { return queue.operand(job_or_last(queue, job + row, count).frame, Operand::Exponent); };
     Schedule schedule(exponent(0), exponent(1), queue.exponent_limbs, longest_exponent(queue, first, count), !queue.head->has_own_exponents, queue.widest_window);
@@ -44,19 +46,18 @@ template <class Modulus> LIMBFUSE_INLINE void raise(const Queue& queue) {
     bind(modulus, {{&value_of(queue, job, Operand::Modulus), &value_of(queue, job + 1, Operand::Modulus)}});
     Residues x;
 #pragma unroll 1
-    for (i32 target = NOWHERE; target != BASE;) {
+    for (Place target = Place::Nowhere; target != Place::Base;) {
       const Step step = schedule.next();
-      const auto both_at = [&](i32 place) {
-        return InMemory{{&value_at(0, place == DIGIT ? step.digits[0] : place), &value_at(1, place == DIGIT ? step.digits[1] : place)}};
-      };
-      if (step.start != NOWHERE) x.load(both_at(step.start));
-      const bool multiplies = step.factor != NOWHERE;
-      const InMemory factor = both_at(multiplies ? step.factor : ONE);
+      if (step.start != Place::Nowhere) x.load(both_at(step.start, step.read));
+      const InMemory factor = both_at(step.factor, step.read);
       prefetch(*factor.values[0]), prefetch(*factor.values[1]);
+      const u32 products = step.squares + (step.factor != Place::Nowhere);
 #pragma unroll 1
-      for (u32 done = 0; done < step.squares + multiplies; done++) square_or_multiply(x, done < step.squares, factor, modulus, feed);
+      for (u32 done = 0; done < products; done++) square_or_multiply(x, done < step.squares, factor, modulus, feed);
       target = step.target;
-      if (target != NOWHERE) x.store(0, value_at(0, target)), x.store(1, value_at(1, target));
+      if (target == Place::Nowhere) continue;
+      const InMemory to = both_at(target, {step.written, step.written});
+      unrolled<ROWS>([&](int row) { x.store(row, const_cast<Value&>(*to.values[row])); });
     }
   }
   feed.finish();

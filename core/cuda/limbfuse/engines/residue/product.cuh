@@ -13,6 +13,7 @@ struct InMemory {
   mutable uint4 pieces[ROWS];
 
   LIMBFUSE_INLINE u32 operator()(int row, int index) const {
+    __builtin_assume(__isGlobal(values[row]));
     if (index % 4 == 0) pieces[row] = values[row]->pieces[index / 4][lane()];
     return (&pieces[row].x)[index % 4];
   }
