@@ -1,7 +1,7 @@
 //! The workloads as a user would write them. All take three operands; one that is unused is never loaded.
 
 use limbfuse::__private::Definition;
-use limbfuse::{Uint, bigint_kernel};
+use limbfuse::{Loadable, Uint, bigint_kernel};
 
 /// One block, so that every chain sees the same length.
 macro_rules! chain_kernels {

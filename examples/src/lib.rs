@@ -33,8 +33,14 @@ pub fn timed<T>(
 ) -> Result<T, Error> {
     let start = Instant::now();
     let result = work()?;
-    let (rate, source) = (count as f64 / start.elapsed().as_secs_f64(), if info.cached { ", cached" } else { "" });
-    println!("{label}: {count} at {rate:.0} a second (JIT {:.2?}{source})", info.jit_time);
+    let rate: f64 = count as f64 / start.elapsed().as_secs_f64();
+    let loading: String = match (info.registers, info.cached) {
+        // The CPU compiles nothing.
+        (None, _) => String::new(),
+        (_, true) => format!(" (loaded in {:.2?})", info.jit_time),
+        (_, false) => format!(" (JIT {:.2?})", info.jit_time),
+    };
+    println!("{label}: {count} at {rate:.0} a second{loading}");
     Ok(result)
 }
 

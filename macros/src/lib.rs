@@ -7,6 +7,7 @@ mod ir;
 mod limits;
 mod parse;
 mod passes;
+mod root;
 mod rust;
 mod types;
 
@@ -20,14 +21,19 @@ use parse::Items;
 const STACK_BYTES_A_TOKEN: usize = 32 << 10;
 const STACK_BYTES_BESIDES: usize = 16 << 20;
 
-/// Declares big-integer kernels, with the types, constants and helpers that they use.
-///
-/// A block holds `type`, `const`, `struct`, `impl`, `fn` and `#[kernel] fn` items. Types, constants and
-/// structs become ordinary Rust items. Each kernel becomes a struct of its name, with `load` and `run`.
-/// The manual's `docs/language.md` describes the language.
+/// `limbfuse::bigint_kernel!`, for a crate that knows limbfuse by that name.
 #[proc_macro]
 pub fn bigint_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     expand(input.into()).into()
+}
+
+/// The same after a `$crate`, which leads to limbfuse whatever it is called.
+#[doc(hidden)]
+#[proc_macro]
+pub fn bigint_kernel_in(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let mut tokens = TokenStream::from(input).into_iter();
+    let Some(root) = tokens.next() else { return proc_macro::TokenStream::new() };
+    root::rooted_at(&root, expand(tokens.collect())).into()
 }
 
 fn expand(input: TokenStream) -> TokenStream {

@@ -44,6 +44,8 @@ impl Device {
     }
 
     /// A device that works in your cudarc context, and launches in order on your stream.
+    ///
+    /// For the per-thread stream it takes the legacy default stream, which keeps its order with that of every thread.
     pub fn from_stream(stream: Arc<CudaStream>) -> Result<Device, Error> {
         Ok(Device { queue: Some(Queue::adopt(stream)?) })
     }
@@ -76,7 +78,9 @@ impl Eq for Device {}
 impl Display for Device {
     fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
         match self.queue.as_ref().map(|queue| &queue.gpu) {
-            Some(gpu) => write!(formatter, "cuda:{} ({}, sm_{})", gpu.context.ordinal(), gpu.name, gpu.architecture),
+            Some(gpu) => {
+                write!(formatter, "cuda:{} ({}, sm_{})", gpu.context.ordinal(), gpu.name, gpu.card.architecture)
+            }
             None => formatter.write_str("cpu"),
         }
     }

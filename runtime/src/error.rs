@@ -2,7 +2,7 @@
 
 use limbfuse_core::error::ArithError;
 
-/// Why a call failed. After every error but [`Error::Trapped`] the device is still usable.
+/// Why a call failed. After every error but [`Error::Trapped`] and some of [`Error::Driver`], which say so, the device is still usable.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -78,7 +78,7 @@ pub enum Error {
     /// The driver or the GPU is too old.
     #[error("{0}")]
     Unsupported(String),
-    /// NVRTC is missing or too old.
+    /// NVRTC is missing or does not suit the driver, and no bundle has the kernel.
     #[error("{0}")]
     Nvrtc(String),
     /// NVRTC refused a kernel, which is a fault in limbfuse.
@@ -87,6 +87,9 @@ pub enum Error {
     /// A call to the driver failed.
     #[error("the CUDA driver reported {0}")]
     Driver(String),
+    /// A [`Bundle`](crate::Bundle) is damaged, or cannot be read or written.
+    #[error("{0}")]
+    Bundle(String),
     /// A buffer holds bytes that are no value of its type.
     #[error("a buffer holds bytes that are not a valid `{0}`")]
     InvalidElement(&'static str),

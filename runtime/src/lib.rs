@@ -24,9 +24,12 @@
 compile_error!("limbfuse needs a 64-bit little-endian host, whose values lie in memory as the GPU's do");
 
 mod buffer;
+mod bundle;
+mod card;
 mod cpu;
 mod cuda;
 mod device;
+mod doctor;
 mod error;
 mod fault;
 mod host_memory;
@@ -36,19 +39,32 @@ mod residue;
 mod types;
 
 pub use buffer::Buffer;
+pub use bundle::Bundle;
 /// The version of cudarc whose types [`Device::from_stream`] and [`Buffer::from_cuda_slice`] take.
 pub use cudarc;
 pub use device::Device;
+pub use doctor::{Diagnosis, diagnose};
 pub use error::{Error, Refused};
 pub use jit::{cuda_headers, inline_cuda_headers};
-pub use kernel::{KernelInfo, LoadOptions, Pending, Source, SourceMut, Streaming};
+pub use kernel::{KernelInfo, LoadOptions, Loadable, Pending, Source, SourceMut, Streaming};
 pub use limbfuse_core::error::ArithError;
-pub use limbfuse_macros::bigint_kernel;
 pub use num_bigint::BigUint;
 pub use types::{
     Auto, Barrett, Bits, Descriptor, Element, Field, Mode, Mont, MontgomeryModulus, OnErrorNone, OnErrorPrintTrap,
     OnErrorReport, OnErrorTrap, Policy, Thread, Uint, Unsigned, Warp, Wide, Width,
 };
+
+/// Declares big-integer kernels, with the types, constants and helpers that they use.
+///
+/// A block holds `type`, `const`, `struct`, `impl`, `fn` and `#[kernel] fn` items. Types, constants and
+/// structs become ordinary Rust items. Each kernel becomes a struct of its name, with `load` and `run`.
+/// The manual's `docs/language.md` describes the language.
+#[macro_export]
+macro_rules! bigint_kernel {
+    ($($block:tt)*) => {
+        $crate::__private::bigint_kernel_in! { $crate $($block)* }
+    };
+}
 
 /// What generated code calls. Any release may change it.
 #[doc(hidden)]
@@ -59,4 +75,7 @@ pub mod __private {
     pub use crate::types::{Cursor, FieldConstants, c_layout, describe};
     pub use bytemuck::{self, Pod, Zeroable};
     pub use limbfuse_core::operations::Work;
+    pub use limbfuse_macros::bigint_kernel_in;
+    #[cfg(feature = "serde")]
+    pub use {crate::types::reduced_form, serde::Deserializer};
 }

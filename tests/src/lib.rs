@@ -20,4 +20,6 @@ mod manual {
     mod language {}
     #[doc = include_str!("../../docs/host.md")]
     mod host {}
+    #[doc = include_str!("../../docs/machines.md")]
+    mod machines {}
 }

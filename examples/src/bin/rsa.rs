@@ -3,10 +3,11 @@
 //! An operation's time depends on its operands, so this can leak the key to whoever times it.
 //! Real messages need padding, such as PSS.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::Parser;
-use limbfuse::{BigUint, Device, LoadOptions, Uint, Unsigned, bigint_kernel};
+use limbfuse::{BigUint, Bundle, Device, LoadOptions, Uint, Unsigned, bigint_kernel};
 use limbfuse_examples::{Outcome, batch_size, check, random_prime, run_example, seeded, timed};
 use rand::Rng;
 
@@ -52,6 +53,34 @@ struct Options {
     /// How many messages.
     #[arg(long)]
     count: Option<usize>,
+    /// Take the kernels from this file, so that NVRTC is not needed.
+    #[arg(long)]
+    bundle: Option<PathBuf>,
+    /// Only write that file, for architectures such as sm_90. This needs no GPU.
+    #[arg(long, value_delimiter = ',', requires = "bundle")]
+    compile: Vec<String>,
+}
+
+/// The batch on a GPU, unless the user gives one.
+const USUAL_COUNT: usize = 1 << 20;
+
+fn run<Full: Unsigned, Half: Unsigned>(device: &Device, options: &Options) -> Outcome {
+    match &options.bundle {
+        Some(path) if !options.compile.is_empty() => {
+            let (mut bundle, sized) =
+                (Bundle::new(), LoadOptions::new().batch_size(options.count.unwrap_or(USUAL_COUNT)));
+            for architecture in &options.compile {
+                bundle.add::<sign<Full, Half>>(architecture, sized)?;
+                bundle.add::<verify<Full>>(architecture, sized)?;
+            }
+            bundle.write(path)?;
+            println!("wrote {bundle:?} to {}", path.display());
+            return Ok(());
+        }
+        Some(path) => device.use_bundle(&Bundle::read(path)?),
+        None => {}
+    }
+    sign_and_verify::<Full, Half>(device, batch_size(options.count, device, USUAL_COUNT))
 }
 
 fn sign_and_verify<Full: Unsigned, Half: Unsigned>(device: &Device, count: usize) -> Outcome {
@@ -90,8 +119,8 @@ fn sign_and_verify<Full: Unsigned, Half: Unsigned>(device: &Device, count: usize
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    run_example(|device| match (options.bits.as_str(), batch_size(options.count, device, 1 << 20)) {
-        ("2048", count) => sign_and_verify::<Uint<2048>, Uint<1024>>(device, count),
-        (_, count) => sign_and_verify::<Uint<4096>, Uint<2048>>(device, count),
+    run_example(|device| match options.bits.as_str() {
+        "2048" => run::<Uint<2048>, Uint<1024>>(device, &options),
+        _ => run::<Uint<4096>, Uint<2048>>(device, &options),
     })
 }

@@ -11,6 +11,7 @@ use syn::{Attribute, Ident, ItemStruct, ItemType, Member, Visibility};
 use super::{Checker, Declaration, Progress, Scope};
 use crate::ir::{Alias, Constant, Field, Header, Known, Struct, StructField};
 use crate::limits::{MAX_STRUCT_FIELDS, MAX_TYPE_BYTES, with_stack};
+use crate::parse::derives;
 use crate::parse::{self, find_attribute};
 use crate::types::Type;
 
@@ -143,6 +144,13 @@ impl Checker<'_> {
         {
             let note = "a field's Montgomery form takes no attributes, so this one has no effect; remove it";
             self.diagnostics.warn(attribute.path().span(), note, &item.attrs);
+        }
+        if let Some(name) =
+            derives::deserialises_its_fields(&item.attrs).or(derives::serialises_its_fields(&item.attrs))
+        {
+            let note = "this derive stores a field's Montgomery form, so a stored 5 is not the element 5. For the plain \
+                        value, store `.value()` and read it with `new`. To keep the form, write `#[allow(deprecated)]` on the field";
+            self.diagnostics.warn(name.span(), note, &item.attrs);
         }
         let inner_visibility: Visibility = inner.map_or(Visibility::Inherited, |field| field.vis.clone());
         self.program.fields.push(Field { header, inner_visibility, descriptor, modulus });

@@ -1,18 +1,8 @@
 //! The `__global__` function, which loads an instance's arguments and stores its results.
 
-use limbfuse_core::operations::Cost;
-
 use super::{Emitter, list};
-use crate::ir::{Form, Function, Passing, Reference, Statement, Value, any_statement};
+use crate::ir::{Form, Passing, Reference};
 use crate::types::Type;
-
-/// Whether a function has a loop or a power.
-fn runs_long(function: &Function) -> bool {
-    any_statement(&function.code.statements, |statement| match statement {
-        Statement::Let(_, Value::Operation { row, .. }) => row.cost == Cost::Power,
-        _ => matches!(statement, Statement::Loop(..)),
-    })
-}
 
 impl Emitter<'_> {
     /// It takes a pointer for each parameter and then each output, with a length after a table's, and then any stage.
@@ -67,7 +57,7 @@ impl Emitter<'_> {
         lines.extend(copied().map(|index| format!("if (instance.is_pausing) instance.push(copy{index});")));
         lines.extend(is_staged.then(|| "instance.end_stage();\n  if (instance.is_pausing) return;".to_owned()));
         // In a long kernel the stores cost nothing, and shared memory would shrink the cache of its locals.
-        let coalesces: bool = !self.kernel.device.functions.iter().any(runs_long);
+        let coalesces: bool = !self.kernel.device.runs_long();
         if coalesces {
             let failed = if catches { "false" } else { "instance.failed()" };
             lines.push(format!("const bool whole_warp = warp_succeeded<LANES>(position, launch.count, {failed});"));

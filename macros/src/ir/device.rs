@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
-use limbfuse_core::operations::Work;
+use limbfuse_core::operations::{Cost, Work};
 
-use super::{Function, LocalId, SiteId};
+use super::{Function, LocalId, SiteId, Statement, Value, any_statement};
 use crate::types::Type;
 
 /// A kernel's own copy of all that it calls, so that nothing else in the block shows in its CUDA.
@@ -23,6 +23,17 @@ pub struct DeviceCode {
     /// What takes its time.
     pub tasks: Vec<Task>,
     pub stages: Stages,
+}
+
+impl DeviceCode {
+    /// Whether it has a loop or a power.
+    pub fn runs_long(&self) -> bool {
+        let is_long = |statement: &Statement| match statement {
+            Statement::Let(_, Value::Operation { row, .. }) => row.cost == Cost::Power,
+            _ => matches!(statement, Statement::Loop(..)),
+        };
+        self.functions.iter().any(|function| any_statement(&function.code.statements, is_long))
+    }
 }
 
 /// How a kernel's CUDA runs.

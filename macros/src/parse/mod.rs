@@ -2,6 +2,7 @@
 
 mod attributes;
 mod conditions;
+pub mod derives;
 mod extent;
 mod fragments;
 mod tokens;

@@ -30,7 +30,7 @@ impl Emitter<'_> {
         }
         let function = &self.program.functions[kernel.function];
         let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(kernel.function));
-        let is_long: bool = kernel.device.is_long;
+        let (is_long, runs_long): (bool, bool) = (kernel.device.is_long, kernel.device.runs_long());
         let device_sites = kernel.device.sites.iter().map(|&site| site as u32);
         let layouts = function.stored_types().map(|ty| self.ty(ty));
         let generics = function.generics.iter().map(|generic| self.generic_name(generic));
@@ -56,6 +56,7 @@ impl Emitter<'_> {
                 tasks: ::std::vec![#(#tasks),*],
                 stages: #stages,
                 is_long: #is_long,
+                runs_long: #runs_long,
             }
         }
     }

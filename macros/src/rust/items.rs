@@ -2,23 +2,25 @@
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
-use syn::punctuated::Punctuated;
-use syn::{Attribute, Member, Path, Token, Visibility};
+use syn::{Attribute, Member, Path, Visibility};
 
 use super::types::bound;
 use super::{Emitted, Emitter, unlinted};
 use crate::ir::{Alias, Constant, Header, Known};
-use crate::parse::find_attribute;
+use crate::parse::{derives, find_attribute};
 use crate::types::Type;
 
 /// What every struct gets, whether or not the user derives it.
 const SUPPLIED: [&str; 7] = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "Pod", "Zeroable"];
 
-fn without_supplied_derives(attribute: &Attribute) -> TokenStream {
-    let derived = attribute.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated);
-    let (true, Ok(derived)) = (attribute.path().is_ident("derive"), derived) else { return quote!(#attribute) };
-    let is_supplied =
-        |path: &Path| path.segments.last().is_some_and(|last| SUPPLIED.iter().any(|name| last.ident == name));
+/// A field's derived order would be that of its Montgomery form.
+const ORDERS: [&str; 2] = ["PartialOrd", "Ord"];
+
+fn without_supplied_derives(attribute: &Attribute, also_supplied: &[&str]) -> TokenStream {
+    let Some(derived) = derives::derived_paths(attribute) else { return quote!(#attribute) };
+    let is_supplied = |path: &Path| {
+        path.segments.last().is_some_and(|last| SUPPLIED.iter().chain(also_supplied).any(|name| last.ident == name))
+    };
     let others = derived.iter().filter(|path| !is_supplied(path));
     quote!(#[derive(#(#others),*)])
 }
@@ -32,9 +34,9 @@ pub(super) fn unlinted_visibility(visibility: &Visibility) -> TokenStream {
     quote!(#visibility).into_iter().map(own).collect()
 }
 
-fn struct_head(header: &Header) -> TokenStream {
+fn struct_head(header: &Header, also_supplied: &[&str]) -> TokenStream {
     let (attributes, visibility, name) = (
-        header.attributes.iter().map(without_supplied_derives),
+        header.attributes.iter().map(|attribute| without_supplied_derives(attribute, also_supplied)),
         unlinted_visibility(&header.visibility),
         unlinted(&header.name),
     );
@@ -97,7 +99,7 @@ impl Emitter<'_> {
             Some(Member::Unnamed(_)) => code!((#(#starts #types),*);),
             _ => code!({ #(#starts #members: #types),* }),
         };
-        let (head, ty) = (struct_head(&declared.header), self.ty(&whole));
+        let (head, ty) = (struct_head(&declared.header, &[]), self.ty(&whole));
         let parameters = declared.generics.iter().zip(&declared.defaults).map(|(generic, default)| {
             let (name, bound) = (self.generic_name(generic), bound(generic, &code!(::limbfuse::Descriptor)));
             let default = default.iter().map(|ty| self.ty(ty));
@@ -170,7 +172,7 @@ impl Emitter<'_> {
 
     pub(super) fn field(&self, id: usize) -> Emitted {
         let field = &self.program.fields[id];
-        let (name, head) = (&field.header.name, struct_head(&field.header));
+        let (name, head) = (&field.header.name, struct_head(&field.header, &ORDERS));
         let (element, inner) = (Type::Field(id, field.descriptor), Type::Uint(field.descriptor));
         let uint = self.ty(&inner);
         let modulus = self.known(&inner, &Known::Number(field.modulus.clone().into()));
@@ -217,6 +219,49 @@ impl Emitter<'_> {
             }
         };
         let (visibility, assertions) = (&field.inner_visibility, self.layout_assertions(&element, &[]));
-        (code!(#[repr(transparent)] #head(#visibility #uint);), code!(#private #assertions))
+        let (order, (checked, check)) = (order_by_value(&field.header), check_when_read(&field.header, &uint));
+        (code!(#[repr(transparent)] #head(#checked #visibility #uint);), code!(#private #order #check #assertions))
     }
+}
+
+/// Those of `ORDERS` that a field derives.
+fn order_by_value(Header { attributes, name, .. }: &Header) -> TokenStream {
+    let [partial, total] = ORDERS.map(|order| derives::derived(attributes, order));
+    let order: TokenStream = code!(::core::cmp::Ord::cmp(&self.value(), &other.value()));
+    let partial = partial.map(|_| {
+        code! {
+            impl ::core::cmp::PartialOrd for #name {
+                fn partial_cmp(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
+                    ::core::option::Option::Some(#order)
+                }
+            }
+        }
+    });
+    let total = total.map(|_| {
+        code! {
+            impl ::core::cmp::Ord for #name {
+                fn cmp(&self, other: &Self) -> ::core::cmp::Ordering {
+                    #order
+                }
+            }
+        }
+    });
+    code!(#partial #total)
+}
+
+/// For a field that derives `Deserialize`, the attribute of its inside, and the function that this names.
+/// A string cannot hold `$crate`, so it goes through the field's own type.
+fn check_when_read(Header { attributes, name, .. }: &Header, uint: &TokenStream) -> Emitted {
+    if derives::deserialises_its_fields(attributes).is_none() {
+        return Emitted::default();
+    }
+    let path: String = format!("{name}::__reduced_form");
+    let function: TokenStream = code! {
+        impl #name {
+            fn __reduced_form<'de, __D: ::limbfuse::__private::Deserializer<'de>>(deserializer: __D) -> ::core::result::Result<#uint, __D::Error> {
+                ::limbfuse::__private::reduced_form::<Self, __D>(deserializer)
+            }
+        }
+    };
+    (code!(#[serde(deserialize_with = #path)]), function)
 }

@@ -44,27 +44,31 @@ impl Emitter<'_> {
                 /// The generated CUDA C++.
                 pub const CUDA_SOURCE: &'static #str = #source;
 
-                fn __definition() -> ::limbfuse::__private::Definition {
-                    #definition
-                }
                 /// Compiles the kernel for a device, unless a cache has it.
                 pub fn load(device: &::limbfuse::Device) -> #result<Self, ::limbfuse::Error> {
                     Self::load_with(device, ::limbfuse::LoadOptions::new())
                 }
                 /// The same, with a batch size, lanes or a block size.
                 pub fn load_with(device: &::limbfuse::Device, options: ::limbfuse::LoadOptions) -> #result<Self, ::limbfuse::Error> {
-                    let kernel = ::limbfuse::__private::Kernel::load(Self::__definition(), device, options)?;
-                    #result::Ok(Self { kernel, widths: ::core::marker::PhantomData })
+                    ::limbfuse::__private::Kernel::load(<Self as ::limbfuse::Loadable>::__definition(), device, options).map(<Self as ::limbfuse::Loadable>::__wrap)
                 }
                 /// Fills the disk cache for an architecture such as `sm_90`. It needs NVRTC, but no GPU.
                 pub fn precompile(architecture: &#str, options: ::limbfuse::LoadOptions) -> #result<::limbfuse::KernelInfo, ::limbfuse::Error> {
-                    ::limbfuse::__private::Kernel::precompile(Self::__definition(), architecture, options)
+                    ::limbfuse::__private::Kernel::precompile(<Self as ::limbfuse::Loadable>::__definition(), architecture, options)
                 }
                 /// Its lanes and engines and the reason for them, its registers, spills and JIT time.
                 pub fn info(&self) -> &::limbfuse::KernelInfo {
                     self.kernel.info()
                 }
                 #runs
+            }
+            impl #bounds ::limbfuse::Loadable for #name #names {
+                fn __definition() -> ::limbfuse::__private::Definition {
+                    #definition
+                }
+                fn __wrap(kernel: ::limbfuse::__private::Kernel) -> Self {
+                    Self { kernel, widths: ::core::marker::PhantomData }
+                }
             }
             impl #bounds ::core::fmt::Debug for #name #names {
                 fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {

@@ -1,27 +1,29 @@
-//! Opens a GPU. cudarc panics on a missing library or symbol, so both are ruled out first.
+//! Opens a GPU.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
 
-use cudarc::driver::sys::{self, CUdevice_attribute, CUresult};
-use cudarc::driver::{CudaContext, CudaStream, result};
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
+use cudarc::driver::{CudaContext, CudaStream};
 
 use super::launch::LaunchSlot;
 use super::module::Modules;
 use super::pool::Pool;
 use super::transfer::CopySlot;
-use super::{DeviceMemory, driver_error};
-use crate::jit::OLDEST_ARCHITECTURE;
+use super::{DeviceMemory, count_gpus, driver_error, driver_version};
+use crate::card::{Card, OLDEST_ARCHITECTURE};
+use crate::jit::{Bundled, DriverVersion};
 use crate::{Error, residue};
-
-const OLDEST_DRIVER: i32 = 12000;
 
 /// What the streams of one context share.
 pub(crate) struct Gpu {
     pub context: Arc<CudaContext>,
     pub name: String,
-    pub architecture: u32,
-    pub multiprocessors: usize,
+    pub card: Card,
+    pub driver: DriverVersion,
+    /// Whether it ends a launch that runs for a few seconds.
+    pub has_watchdog: bool,
+    pub bundled: RwLock<Bundled>,
     pub(super) modules: Modules,
     /// The residue engine's, by its groups.
     tables: Mutex<BTreeMap<usize, Arc<DeviceMemory>>>,
@@ -37,29 +39,6 @@ pub(crate) struct Queue {
     pub(super) scratch: Mutex<Option<DeviceMemory>>,
 }
 
-fn count_gpus() -> Result<usize, Error> {
-    // SAFETY: this only tries to open the driver's library.
-    if !unsafe { sys::is_culib_present() } {
-        return Err(Error::NoGpu("there is no NVIDIA driver: libcuda is not on the loader's path".to_owned()));
-    }
-    let mut version = 0;
-    // SAFETY: every driver has this function, and it needs no set-up.
-    let status = unsafe { sys::cuDriverGetVersion(&mut version) };
-    if status == CUresult::CUDA_SUCCESS && version < OLDEST_DRIVER {
-        let (major, minor) = (version / 1000, version % 1000 / 10);
-        return Err(Error::Unsupported(format!(
-            "the NVIDIA driver is for CUDA {major}.{minor}; limbfuse needs 12.0 or later"
-        )));
-    }
-    match result::init().and_then(|()| result::device::get_count()) {
-        Ok(count) if count > 0 => Ok(count as usize),
-        Err(error) if ![CUresult::CUDA_ERROR_NO_DEVICE, CUresult::CUDA_ERROR_STUB_LIBRARY].contains(&error.0) => {
-            Err(driver_error(error))
-        }
-        _ => Err(Error::NoGpu("the NVIDIA driver finds no GPU".to_owned())),
-    }
-}
-
 impl Queue {
     /// The GPU's common queue, so that buffers from two calls mix.
     pub fn open(ordinal: usize) -> Result<Arc<Queue>, Error> {
@@ -73,8 +52,6 @@ impl Queue {
             return Err(Error::NoGpu(format!("there is no cuda:{ordinal}; the last GPU is cuda:{}", count - 1)));
         }
         let context = CudaContext::new(ordinal).map_err(driver_error)?;
-        // SAFETY: every buffer is allocated, used and freed in the order of one stream.
-        unsafe { context.disable_event_tracking() };
         let queue = Queue::adopt(context.new_stream().map_err(driver_error)?)?;
         known.insert(ordinal, Arc::downgrade(&queue));
         Ok(queue)
@@ -91,10 +68,15 @@ impl Queue {
                 "{name} is sm_{architecture}; limbfuse needs sm_{OLDEST_ARCHITECTURE} or later"
             )));
         }
-        let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT;
-        let multiprocessors = context.attribute(attribute).map_err(driver_error)? as usize;
-        let (modules, tables, copy_slots) = Default::default();
-        let gpu = Gpu { context, name, architecture, multiprocessors, modules, tables, copy_slots };
+        let ask = |attribute: Attribute| context.attribute(attribute).map(|value| value as usize).map_err(driver_error);
+        let multiprocessors: usize = ask(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?;
+        let shared_bytes: usize = ask(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?;
+        let card = Card { architecture, shared_bytes, multiprocessors, sized_for: multiprocessors };
+        let has_watchdog: bool = ask(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0;
+        // That handle means another stream on each thread, but a device is shared between threads.
+        let stream = if stream == context.per_thread_stream() { context.default_stream() } else { stream };
+        let (driver, (bundled, modules, tables, copy_slots)) = (driver_version()?, Default::default());
+        let gpu = Gpu { context, name, card, driver, has_watchdog, bundled, modules, tables, copy_slots };
         Ok(Queue::on(Arc::new(gpu), stream))
     }
 

@@ -142,11 +142,25 @@ impl Queue {
         let in_flight = InFlight { queue: self.clone(), slot: Some(slot), _program: program.clone() };
         // SAFETY: the caller vouches for the operands, and `InFlight` keeps the slot and the program until the end.
         unsafe {
-            if !program.staged.as_ref().map_or(Ok(false), |staged| self.launch_in_stages(staged, &parameters))? {
-                self.start(&program.whole, count, &mut parameters.pointers())?;
+            if self.gpu.has_watchdog && program.runs_long {
+                self.launch_in_short_parts(program, &parameters)?;
+            } else {
+                self.launch_at_once(program, parameters)?;
             }
         }
         Ok(in_flight)
+    }
+
+    /// # Safety
+    /// As for `launch`, whose parameters these are.
+    pub(super) unsafe fn launch_at_once(&self, program: &Program, mut parameters: Parameters) -> Result<(), Error> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match &program.staged {
+                Some(staged) if self.launch_in_stages(staged, &parameters)? => Ok(()),
+                _ => self.start(&program.whole, parameters.count(), &mut parameters.pointers()),
+            }
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cudarc::driver::sys::{self, CUresult};
-use cudarc::driver::{CudaContext, CudaSlice, DevicePtr, DriverError, result};
+use cudarc::driver::{CudaContext, CudaSlice, DevicePtr, DevicePtrMut, DriverError, result};
 
 use super::{Queue, driver_error};
 use crate::{Error, Refused};
@@ -19,8 +19,19 @@ fn allocation_error(error: DriverError, bytes: usize) -> Error {
     }
 }
 
+/// cudarc frees a slice in whatever context the thread has, which may be none.
+struct BindsOnDrop(Arc<CudaContext>);
+
+impl Drop for BindsOnDrop {
+    fn drop(&mut self) {
+        self.0.record_err(self.0.bind_to_thread());
+    }
+}
+
 /// Freed in the order of its queue's stream.
 pub(crate) struct DeviceMemory {
+    /// Fields drop in order.
+    _context: BindsOnDrop,
     slice: CudaSlice<u8>,
     pub address: u64,
 }
@@ -37,7 +48,7 @@ impl DeviceMemory {
         });
         let slice = slice.map_err(|error| allocation_error(error, bytes))?;
         let address = slice.device_ptr(&queue.stream).0;
-        Ok(DeviceMemory { slice, address })
+        Ok(DeviceMemory { _context: BindsOnDrop(queue.gpu.context.clone()), slice, address })
     }
 
     pub fn len(&self) -> usize {
@@ -51,11 +62,12 @@ impl DeviceMemory {
             .map_err(driver_error)
     }
 
-    pub fn adopt<S>(queue: &Queue, slice: CudaSlice<S>) -> Result<DeviceMemory, Refused<CudaSlice<S>>> {
+    pub fn adopt<S>(queue: &Queue, mut slice: CudaSlice<S>) -> Result<DeviceMemory, Refused<CudaSlice<S>>> {
         if slice.context().cu_ctx() != queue.gpu.context.cu_ctx() {
             return Err(Refused { error: Error::WrongDevice { argument: "slice" }, value: Box::new(slice) });
         }
-        let (address, bytes) = (slice.device_ptr(&queue.stream).0, slice.num_bytes());
+        // As for a write, so that the queue waits for what any stream still does with it.
+        let (bytes, address) = (slice.num_bytes(), slice.device_ptr_mut(&queue.stream).0);
         if !address.is_multiple_of(ALIGNMENT) {
             return Err(Refused::new(format!("a slice must start at a multiple of {ALIGNMENT} bytes"), slice));
         }
@@ -63,7 +75,8 @@ impl DeviceMemory {
             return Err(Refused { error: driver_error(error), value: Box::new(slice) });
         }
         // SAFETY: the allocation has this size, its work has ended, and `leak` gives up its ownership.
-        Ok(DeviceMemory { slice: unsafe { queue.stream.upgrade_device_ptr(slice.leak(), bytes) }, address })
+        let slice: CudaSlice<u8> = unsafe { queue.stream.upgrade_device_ptr(slice.leak(), bytes) };
+        Ok(DeviceMemory { _context: BindsOnDrop(queue.gpu.context.clone()), slice, address })
     }
 
     /// The first `len` values of type `S`.

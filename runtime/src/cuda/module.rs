@@ -38,17 +38,38 @@ impl Gpu {
             tracing::trace!(kernel = job.name, "found in memory");
             return Ok((module.clone(), true));
         }
-        let (image, cached) = job.image()?;
-        let module: Module = Module::load(&self.context, &image, job.shared_bytes)?;
+        let (image, cached): (Arc<Image>, bool) =
+            self.bundled_image(job).map(|image| (image, true)).or_else(|refusal| {
+                refusal.iter().for_each(|reason| tracing::warn!(kernel = job.name, "{reason}"));
+                match (job.image(Some(self.driver)), refusal) {
+                    (Err(Error::Nvrtc(missing)), Some(reason)) => {
+                        Err(Error::Nvrtc(format!("{reason}. To compile it here: {missing}")))
+                    }
+                    (compiled, _) => compiled.map(|(image, cached)| (Arc::new(image), cached)),
+                }
+            })?;
+        let module: Module = Module::load(&self.context, &image, job.needs.shared_bytes)?;
         local_memory::check(job.name, module.local_bytes)?;
         Ok((entry.insert(Arc::new(module)).clone(), cached))
+    }
+
+    fn bundled_image(&self, job: &Job) -> Result<Arc<Image>, Option<String>> {
+        self.bundled.read().unwrap_or_else(PoisonError::into_inner).find(job, self.driver)
+    }
+
+    /// Whether it would need no compilation.
+    pub fn has_ready(&self, job: &Job) -> bool {
+        let entry = self.modules.lock().unwrap_or_else(PoisonError::into_inner).get(&job.key).cloned();
+        entry.is_some_and(|entry| entry.try_lock().is_ok_and(|module| module.is_some()))
+            || self.bundled_image(job).is_ok()
+            || job.is_on_disk(self.driver)
     }
 }
 
 impl Module {
     fn load(context: &Arc<CudaContext>, image: &Image, shared_bytes: u32) -> Result<Module, Error> {
         context.bind_to_thread().map_err(driver_error)?;
-        // SAFETY: the image is whole, from NVRTC or past the cache's checksum, and each handle is used while it lives.
+        // SAFETY: the image is whole, from NVRTC or past a checksum, and each handle is used while it lives.
         unsafe {
             let handle = result::module::load_data(image.bytes.as_ptr().cast()).map_err(driver_error)?;
             let (function, spill_bytes) = (std::ptr::null_mut(), image.spill_bytes());

@@ -24,6 +24,8 @@ pub(crate) struct Program {
     /// Does everything in one launch.
     pub whole: Launcher,
     pub staged: Option<Staged>,
+    /// Whether it has a loop or a power.
+    pub runs_long: bool,
 }
 
 /// The same kernel, split at its powers.
@@ -89,7 +91,7 @@ impl Queue {
         }
         let attribute = CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR;
         let Ok(threads_each) = self.gpu.context.attribute(attribute) else { return driver_error(error) };
-        let threads: u64 = self.gpu.multiprocessors as u64 * threads_each as u64;
+        let threads: u64 = self.gpu.card.multiprocessors as u64 * threads_each as u64;
         Error::Driver(format!(
             "{:?}: the kernel needs {local_bytes} bytes of local memory a thread, and the card has no room for that \
              on all of its {threads} threads, which is {} MiB for any batch. {}",

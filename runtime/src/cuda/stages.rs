@@ -83,7 +83,7 @@ impl Queue {
         // Held to the last launch. The stream's order then keeps the next run off the scratch until this one has ended.
         let mut scratch: MutexGuard<'_, Option<DeviceMemory>> =
             self.scratch.lock().unwrap_or_else(PoisonError::into_inner);
-        let waves = [staged.longest_wave(self.gpu.multiprocessors), staged.wave_multiple];
+        let waves = [staged.longest_wave(self.gpu.card.multiprocessors), staged.wave_multiple];
         for layout in waves.map(|instances| staged.layout(instances.min(count))) {
             let memory: &mut DeviceMemory = match scratch.take().filter(|memory| memory.len() >= layout.end) {
                 Some(memory) => scratch.insert(memory),

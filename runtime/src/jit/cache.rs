@@ -1,21 +1,20 @@
-//! Compiled images on disk. Whatever goes wrong here costs one more compilation, and no more.
+//! Compiled images and the results of tuning, on disk. Whatever goes wrong here costs one more compilation, and no more.
 //!
-//! An entry is a checksum, the log, a zero byte, and the image. The driver is given no length,
-//! so nothing reaches it unless the checksum holds.
+//! An entry is a checksum and its bytes. The driver is given no length, so nothing reaches it unless the checksum holds.
 
 use std::fs::{self, DirBuilder, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use super::Image;
+use tempfile::NamedTempFile;
 
 const SIZE_LIMIT: u64 = 256 << 20;
 /// Of entries and of unfinished ones. No other file is ever removed.
 const EXTENSION: &str = "limbfuse";
 
-pub(super) struct Cache {
-    folder: PathBuf,
+pub(crate) struct Cache {
+    pub folder: PathBuf,
     size_limit: u64,
 }
 
@@ -30,7 +29,11 @@ impl Cache {
         self.folder.join(format!("{key}.{EXTENSION}"))
     }
 
-    pub fn read(&self, key: blake3::Hash) -> Option<Image> {
+    pub fn has(&self, key: blake3::Hash) -> bool {
+        self.path(key).exists()
+    }
+
+    pub fn read(&self, key: blake3::Hash) -> Option<Vec<u8>> {
         let entry = fs::read(self.path(key)).ok()?;
         let intact = |(sum, body): &(&[u8; 32], &[u8])| blake3::keyed_hash(key.as_bytes(), body) == **sum;
         let Some((_, body)) = entry.split_first_chunk().filter(intact) else {
@@ -39,30 +42,38 @@ impl Cache {
         };
         // Eviction goes by this time. In a read-only folder it cannot be set, and nothing is evicted.
         File::open(self.path(key)).and_then(|file| file.set_modified(SystemTime::now())).ok();
-        let (log, bytes) = body.split_at(body.iter().position(|&byte| byte == 0)?);
-        Some(Image { bytes: bytes[1..].to_vec(), log: String::from_utf8_lossy(log).into_owned() })
+        Some(body.to_vec())
     }
 
-    pub fn write(&self, key: blake3::Hash, image: &Image) -> io::Result<()> {
+    /// It goes away unless it is kept.
+    pub fn new_file(&self) -> io::Result<NamedTempFile> {
         let mut builder = DirBuilder::new();
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&self.folder)?;
-        let body = [image.log.as_bytes(), &[0], &image.bytes].concat();
-        let mut file = tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(&self.folder)?;
-        file.write_all(blake3::keyed_hash(key.as_bytes(), &body).as_bytes())?;
-        file.write_all(&body)?;
+        tempfile::Builder::new().suffix(&format!(".{EXTENSION}")).tempfile_in(&self.folder)
+    }
+
+    pub fn write(&self, key: blake3::Hash, body: &[u8]) -> io::Result<()> {
+        let mut file: NamedTempFile = self.new_file()?;
+        file.write_all(blake3::keyed_hash(key.as_bytes(), body).as_bytes())?;
+        file.write_all(body)?;
         file.persist(self.path(key))?;
         self.evict()
     }
 
-    /// Removes the least recently used files until the rest fit.
-    fn evict(&self) -> io::Result<()> {
+    /// Each one's last use, size and path.
+    pub fn files(&self) -> io::Result<Vec<(SystemTime, u64, PathBuf)>> {
         let paths = fs::read_dir(&self.folder)?.filter_map(|entry| Some(entry.ok()?.path()));
-        let mut files: Vec<(SystemTime, u64, PathBuf)> = paths
+        Ok(paths
             .filter(|path| path.extension().is_some_and(|extension| extension == EXTENSION))
             .filter_map(|path| path.metadata().and_then(|about| Ok((about.modified()?, about.len(), path))).ok())
-            .collect();
+            .collect())
+    }
+
+    /// Removes the least recently used files until the rest fit.
+    fn evict(&self) -> io::Result<()> {
+        let mut files: Vec<(SystemTime, u64, PathBuf)> = self.files()?;
         files.sort();
         let mut kept = 0;
         for (_, size, path) in files.into_iter().rev() {
@@ -82,8 +93,8 @@ mod tests {
 
     use super::*;
 
-    fn image(fill: u8) -> Image {
-        Image { bytes: vec![fill; 1000], log: "Used 8 registers".to_owned() }
+    fn image(fill: u8) -> Vec<u8> {
+        vec![fill; 1000]
     }
 
     #[test]

@@ -1,33 +1,28 @@
-//! Finds and calls NVRTC. cudarc's loader has no path override, and looks for one major version only.
+//! Calls NVRTC. cudarc's loader has no path override, and looks for one major version only.
 
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
-use std::sync::OnceLock;
 
 use libloading::Library;
 use limbfuse_core::headers::HEADERS;
 
+use super::version::Release;
 use super::{Image, Needs};
 use crate::Error;
 
-#[cfg(not(windows))]
-const FILE_NAMES: &[&str] = &["libnvrtc.so.13", "libnvrtc.so.12", "libnvrtc.so"];
-#[cfg(windows)]
-const FILE_NAMES: &[&str] = &["nvrtc64_130_0.dll", "nvrtc64_120_0.dll"];
 const OLDEST_MAJOR: c_int = 12;
 /// The option for it is undocumented, and 12.4 can crash under it.
-const ASSEMBLES_FUNCTIONS_APART: std::ops::Range<(c_int, c_int)> = (12, 9)..(14, 0);
-const HOW_TO_INSTALL: &str = "Install the CUDA toolkit, or run `pip install nvidia-cuda-nvrtc` and set LIMBFUSE_NVRTC \
-                              to the folder that holds libnvrtc. LIMBFUSE_DEVICE=cpu needs neither";
+const ASSEMBLES_FUNCTIONS_APART: std::ops::Range<Release> = Release(12, 9, 0)..Release(14, 0, 0);
 
 type Program = *mut c_void;
 type Strings = *const *const c_char;
 
-pub(super) struct Nvrtc {
+pub(crate) struct Nvrtc {
+    pub path: PathBuf,
     library: Library,
     _builtins: Option<Library>,
-    pub version: (c_int, c_int),
+    pub release: Release,
     architectures: Vec<c_int>,
 }
 
@@ -38,22 +33,6 @@ macro_rules! call {
     };
 }
 
-/// Where to look, in order. `LIMBFUSE_NVRTC` is a file or a folder, and rules out everywhere else.
-fn candidates() -> Vec<PathBuf> {
-    let variable = |name: &str| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let mut folders = vec![PathBuf::new()];
-    match variable("LIMBFUSE_NVRTC") {
-        Some(folder) if folder.is_dir() => folders = vec![folder],
-        Some(file) => return vec![file],
-        None => {
-            let roots = [variable("CUDA_HOME"), variable("CUDA_PATH"), Some("/usr/local/cuda".into())];
-            folders
-                .extend(roots.iter().flatten().flat_map(|root| ["lib64", "lib", "bin"].map(|below| root.join(below))));
-        }
-    }
-    folders.iter().flat_map(|folder| FILE_NAMES.iter().map(|name| folder.join(name))).collect()
-}
-
 fn c_strings<'a>(texts: impl Iterator<Item = &'a str>) -> (Vec<CString>, Vec<*const c_char>) {
     let owned: Vec<CString> = texts.map(|text| CString::new(text).unwrap_or_default()).collect();
     let pointers = owned.iter().map(|text| text.as_ptr()).collect();
@@ -61,23 +40,16 @@ fn c_strings<'a>(texts: impl Iterator<Item = &'a str>) -> (Vec<CString>, Vec<*co
 }
 
 impl Nvrtc {
-    pub fn get() -> Result<&'static Nvrtc, Error> {
-        static FOUND: OnceLock<Result<Nvrtc, Error>> = OnceLock::new();
-        FOUND.get_or_init(Nvrtc::find).as_ref().map_err(Error::clone)
+    /// The reason for a failure follows the path. It is empty where there is no such file.
+    pub(super) fn open(path: &Path) -> Result<Nvrtc, String> {
+        let mut nvrtc: Nvrtc = Nvrtc::open_library(path)?;
+        // Only its output tells one update from another.
+        let empty = nvrtc.compile("", nvrtc.without_own_cache().as_slice()).map_err(|error| format!(" ({error})"))?;
+        nvrtc.release = Release::that_wrote(&String::from_utf8_lossy(&empty.bytes)).unwrap_or(nvrtc.release);
+        Ok(nvrtc)
     }
 
-    fn find() -> Result<Nvrtc, Error> {
-        let mut tried = Vec::new();
-        for path in candidates() {
-            match Nvrtc::open(&path) {
-                Ok(nvrtc) => return Ok(nvrtc),
-                Err(reason) => tried.push(format!("{}{reason}", path.display())),
-            }
-        }
-        Err(Error::Nvrtc(format!("found no usable NVRTC; tried {}. {HOW_TO_INSTALL}", tried.join(", "))))
-    }
-
-    fn open(path: &Path) -> Result<Nvrtc, String> {
+    fn open_library(path: &Path) -> Result<Nvrtc, String> {
         // SAFETY: the library is NVIDIA's or the one that the user named. The signatures are those of nvrtc.h,
         // and `architectures` has the length that NVRTC asks for.
         unsafe {
@@ -95,29 +67,38 @@ impl Nvrtc {
             call!(library, "nvrtcGetSupportedArchs", architectures.as_mut_ptr() => *mut c_int);
             // NVRTC opens this by name, which finds a copy off the loader's path only if it is already open.
             let builtins = Library::new(path.with_file_name(format!("libnvrtc-builtins.so.{major}.{minor}"))).ok();
-            Ok(Nvrtc { library, _builtins: builtins, version: (major, minor), architectures })
+            let release = Release(major as u32, minor as u32, 0);
+            Ok(Nvrtc { path: path.to_owned(), library, _builtins: builtins, release, architectures })
         }
+    }
+
+    /// Whether it gives a CUBIN for this architecture.
+    pub(super) fn assembles(&self, architecture: u32) -> bool {
+        self.architectures.contains(&(architecture as c_int))
+    }
+
+    /// A hit in that cache would hide the spill report, and to reach it NVRTC starts the driver.
+    fn without_own_cache(&self) -> Option<String> {
+        (self.release >= Release(12, 9, 0)).then(|| "--no-cache".to_owned())
     }
 
     /// A GPU that this NVRTC does not know gets PTX for the newest older one, which the driver assembles.
     pub fn options_for(&self, architecture: u32, needs: Needs) -> Result<Vec<String>, Error> {
         let known = self.architectures.iter().map(|&known| known as u32).filter(|&known| known <= architecture).max();
         let Some(known) = known else {
-            let (major, minor) = self.version;
-            return Err(Error::Unsupported(format!("NVRTC {major}.{minor} cannot compile for sm_{architecture}")));
+            return Err(Error::Unsupported(format!("NVRTC {} cannot compile for sm_{architecture}", self.release)));
         };
         let mut options = vec!["--std=c++17".to_owned()];
         if known == architecture {
             let suffix: &str = if needs.warpgroups { "a" } else { "" };
             options.extend([format!("--gpu-architecture=sm_{known}{suffix}"), "--ptxas-options=-v".to_owned()]);
             // The assembler would fit the registers of all functions to each other, in time that outgrows their size.
-            let is_apart: bool = needs.is_long && ASSEMBLES_FUNCTIONS_APART.contains(&self.version);
+            let is_apart: bool = needs.is_long && ASSEMBLES_FUNCTIONS_APART.contains(&self.release);
             options.extend(is_apart.then(|| "--ptxas-options=--cloning=no".to_owned()));
         } else {
             options.push(format!("--gpu-architecture=compute_{known}"));
         }
-        // A hit in NVRTC's own cache would hide the spill report.
-        options.extend((self.version >= (12, 9)).then(|| "--no-cache".to_owned()));
+        options.extend(self.without_own_cache());
         Ok(options)
     }
 
@@ -151,8 +132,8 @@ impl Nvrtc {
         };
         let log = String::from_utf8_lossy(&log).replace('\0', "");
         match status {
-            0 => Ok(Image { bytes, log }),
-            _ if log.contains("nvrtc-builtins") => Err(Error::Nvrtc(format!("{}. {HOW_TO_INSTALL}", log.trim()))),
+            0 => Ok(Image { bytes, log, compiler: self.release }),
+            _ if log.contains("nvrtc-builtins") => Err(Error::Nvrtc(log.trim().to_owned())),
             _ => Err(Error::Compile(format!("status {status}\n{log}"))),
         }
     }

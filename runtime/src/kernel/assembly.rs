@@ -5,11 +5,12 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::Definition;
-use super::plan::{Card, Plan, QueuePlan, StagedPlan};
+use super::plan::{Plan, QueuePlan, StagedPlan};
 use super::shape::Shape;
 use crate::Error;
+use crate::card::Card;
 use crate::cuda::{Launcher, PowerQueue, Program, Queue, Staged};
-use crate::jit::{Job, Needs};
+use crate::jit::{Image, Job, Needs};
 use crate::residue::{self, Moduli, Step};
 
 /// More than a multiprocessor holds of a kernel that has no matrices, so that the card can balance them.
@@ -24,23 +25,36 @@ pub(super) struct Part {
     per_block: usize,
     /// On a multiprocessor. `None` if it has threads for every instance.
     most_blocks: Option<usize>,
+    /// What its launch bounds ask a multiprocessor to hold, or 0.
+    resident_blocks: usize,
 }
 
 impl Part {
     fn on_lanes(job: Job, shape: Shape, most_blocks: Option<usize>) -> Part {
-        Part { job, block_size: shape.block_size, per_block: (shape.block_size / shape.lanes) as usize, most_blocks }
+        Part {
+            job,
+            block_size: shape.block_size,
+            per_block: (shape.block_size / shape.lanes) as usize,
+            most_blocks,
+            resident_blocks: shape.resident_blocks as usize,
+        }
+    }
+
+    pub fn fits(&self, image: &Image, card: Card) -> bool {
+        self.resident_blocks.max(1) <= card.blocks_within((image.shared_bytes() + self.job.needs.shared_bytes) as usize)
     }
 }
 
 /// The whole kernel, then any stage, then the kernels of each queue.
-pub(super) fn parts(kernel: &Definition, plan: &Plan, card: Card) -> Result<Vec<Part>, Error> {
+pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
+    let card: Card = plan.card;
     let own = |source: &str, macros: String, shape: Shape| {
         let needs = Needs { is_long: kernel.is_long, ..Needs::default() };
         let job =
-            Job::new(kernel.name, macros + &shape.macros() + &kernel.instantiated(source), card.architecture, needs)?;
-        Ok::<Part, Error>(Part::on_lanes(job, shape, None))
+            Job::new(kernel.name, macros + &shape.macros() + &kernel.instantiated(source), card.architecture, needs);
+        Part::on_lanes(job, shape, None)
     };
-    let mut parts: Vec<Part> = vec![own(kernel.source, String::new(), plan.whole)?];
+    let mut parts: Vec<Part> = vec![own(kernel.source, String::new(), plan.whole)];
     if let (Some(stages), Some(StagedPlan { shape, queues, job_bytes, frame_bytes, .. })) =
         (&kernel.stages, &plan.staged)
     {
@@ -49,18 +63,18 @@ pub(super) fn parts(kernel: &Definition, plan: &Plan, card: Card) -> Result<Vec<
         for (index, queue) in queues.iter().enumerate() {
             macros += &format!("#define LIMBFUSE_QUEUE_{index} {}\n", u8::from(queue.is_some()));
         }
-        parts.push(own(stages.source, macros, *shape)?);
+        parts.push(own(stages.source, macros, *shape));
         for queue in queues.iter().flatten() {
             for step in Step::ALL {
-                parts.push(engine_part(step, queue, card)?);
+                parts.push(engine_part(kernel.name, step, queue, card));
             }
-            parts.push(leftovers_part(queue, card)?);
+            parts.push(leftovers_part(kernel.name, queue, card));
         }
     }
-    Ok(parts)
+    parts
 }
 
-fn engine_part(step: Step, queue: &QueuePlan, card: Card) -> Result<Part, Error> {
+fn engine_part(name: &'static str, step: Step, queue: &QueuePlan, card: Card) -> Part {
     let mut shape: residue::Shape = queue.shapes[usize::from(step.moduli() == Moduli::Own)];
     let (mut needs, mut per_block, mut most_blocks) = (Needs::default(), 1, SMALL_BLOCKS_A_MULTIPROCESSOR);
     if step.multiplies_matrices() {
@@ -69,39 +83,53 @@ fn engine_part(step: Step, queue: &QueuePlan, card: Card) -> Result<Part, Error>
     } else {
         (shape.threads, shape.blocks) = SMALL_BLOCK;
     }
-    let job = Job::new(step.name(), step.source(shape), card.architecture, needs)?;
-    Ok(Part { job, block_size: shape.threads as u32, per_block, most_blocks: Some(most_blocks) })
+    let job = Job::new(name, step.source(shape), card.architecture, needs);
+    Part {
+        job,
+        block_size: shape.threads as u32,
+        per_block,
+        most_blocks: Some(most_blocks),
+        resident_blocks: shape.blocks,
+    }
 }
 
-fn leftovers_part(QueuePlan { limbs, exponent_limbs, leftovers, .. }: &QueuePlan, card: Card) -> Result<Part, Error> {
+fn leftovers_part(
+    name: &'static str,
+    QueuePlan { limbs, exponent_limbs, leftovers, .. }: &QueuePlan,
+    card: Card,
+) -> Part {
     let source: String = format!(
         "{}#include \"limbfuse/stages/leftovers.cuh\"\nusing namespace limbfuse::detail;\n\
          extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_LAUNCH_BOUNDS) limbfuse_kernel(const Queue queue) {{\n  \
          raise_leftovers<{limbs}, {exponent_limbs}, LIMBFUSE_LANES>(queue);\n}}\n",
         leftovers.macros()
     );
-    let job = Job::new("leftovers", source, card.architecture, Needs::default())?;
-    Ok(Part::on_lanes(job, *leftovers, Some(SMALL_BLOCKS_A_MULTIPROCESSOR)))
+    let job = Job::new(name, source, card.architecture, Needs::default());
+    Part::on_lanes(job, *leftovers, Some(SMALL_BLOCKS_A_MULTIPROCESSOR))
 }
 
-/// Compiles several parts side by side. A single one starts no thread.
+/// Compiles several parts side by side, and gives the error of the first. A single one starts no thread.
 pub(super) fn compile_each<T: Send>(
     parts: &[Part],
     compile: impl Fn(&Job) -> Result<T, Error> + Sync,
 ) -> Result<Vec<T>, Error> {
     match parts {
         [only] => Ok(vec![compile(&only.job)?]),
-        _ => parts.par_iter().with_max_len(1).map(|part| compile(&part.job)).collect(),
+        _ => parts.par_iter().with_max_len(1).map(|part| compile(&part.job)).collect::<Vec<_>>().into_iter().collect(),
     }
 }
 
 /// The program, and whether all of it was in a cache.
-pub(super) fn program(kernel: &Definition, plan: &Plan, queue: &Queue, card: Card) -> Result<(Program, bool), Error> {
-    let parts: Vec<Part> = parts(kernel, plan, card)?;
+pub(super) fn program(
+    kernel: &Definition,
+    plan: &Plan,
+    parts: Vec<Part>,
+    queue: &Queue,
+) -> Result<(Program, bool), Error> {
     let (modules, cached): (Vec<_>, Vec<bool>) = compile_each(&parts, |job| queue.gpu.module(job))?.into_iter().unzip();
     let mut launchers =
         parts.into_iter().zip(modules).map(|(Part { block_size, per_block, most_blocks, .. }, module)| {
-            let most_blocks: usize = most_blocks.map_or(usize::MAX, |blocks| blocks * card.multiprocessors);
+            let most_blocks: usize = most_blocks.map_or(usize::MAX, |blocks| blocks * plan.card.multiprocessors);
             Launcher { module, block_size, per_block, most_blocks }
         });
     let whole: Launcher = launchers.next().expect("the whole kernel is the first part");
@@ -118,5 +146,5 @@ pub(super) fn program(kernel: &Definition, plan: &Plan, queue: &Queue, card: Car
             (plan, stages.most_pauses);
         staged = Some(Staged { stage, queues, most_pauses, frame_bytes, fewest_instances, wave_multiple });
     }
-    Ok((Program { whole, staged }, !cached.contains(&false)))
+    Ok((Program { whole, staged, runs_long: kernel.runs_long }, !cached.contains(&false)))
 }

@@ -5,6 +5,7 @@ use std::fmt::Write;
 use limbfuse_core::descriptor::Descriptor;
 use limbfuse_core::operations::Work;
 
+use super::Kernel;
 use crate::Error;
 use crate::cpu::Batch;
 use crate::fault::Fault;
@@ -76,6 +77,16 @@ pub struct Definition {
     pub stages: Option<Stages>,
     /// Whether it has so much code that each function must be assembled on its own.
     pub is_long: bool,
+    /// Whether it has a loop or a power.
+    pub runs_long: bool,
+}
+
+/// A kernel's struct, as `bigint_kernel!` declares it. Nothing else implements this.
+pub trait Loadable: Sized {
+    #[doc(hidden)]
+    fn __definition() -> Definition;
+    #[doc(hidden)]
+    fn __wrap(kernel: Kernel) -> Self;
 }
 
 impl Definition {

@@ -6,14 +6,21 @@ pub struct LoadOptions {
     pub(super) batch_size: Option<usize>,
     pub(super) lanes: Option<u32>,
     pub(super) block_size: Option<u32>,
-    pub(super) integer_only: bool,
+    pub(super) tensor_cores: Option<bool>,
     pub(super) residue_engine: Option<bool>,
     pub(super) without_warpgroups: bool,
+    /// Whether a tuning run made the choices.
+    pub(super) is_tuned: bool,
     /// TUNE
     pub tune: &'static str,
 }
 
 impl LoadOptions {
+    /// The reason for what they fix.
+    pub(super) fn authority(self) -> String {
+        if self.is_tuned { "a tuning run says so" } else { "the options say so" }.to_owned()
+    }
+
     /// No choices.
     pub fn new() -> LoadOptions {
         LoadOptions::default()
@@ -41,7 +48,7 @@ impl LoadOptions {
     /// Keeps products off the tensor cores, and so powers off the residue engine.
     #[must_use]
     pub fn without_tensor_cores(self) -> LoadOptions {
-        LoadOptions { integer_only: true, ..self }
+        LoadOptions { tensor_cores: Some(false), ..self }
     }
 
     /// Sends powers to the residue engine in every batch and at every width that it takes, or in none.

@@ -5,14 +5,13 @@ use limbfuse_core::operations::Work;
 use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
 use num_integer::Integer;
 
-use super::shape::{FIRST_TENSOR_ARCHITECTURE, Load, Shape, heaviest};
+use super::shape::{Load, Shape, heaviest};
 use super::{Definition, LoadOptions, Stages, Task};
 use crate::Error;
+use crate::card::{Card, FIRST_TENSOR_ARCHITECTURE};
 use crate::cuda::Round;
-use crate::residue::{self, Moduli, Target};
+use crate::residue::{self, Moduli};
 
-/// What a plan without a device assumes.
-pub(super) const MULTIPROCESSORS_OF_A_LARGE_CARD: usize = 132;
 const WARPGROUP_ARCHITECTURE: u32 = 90;
 /// Below these widths the other engines are as fast. Short exponents have more to lose to the conversions.
 const FEWEST_BITS: u32 = 512;
@@ -25,15 +24,9 @@ const ROUND_SPEEDUP: f64 = 1.7;
 /// The share of a kernel's work below which its powers do not repay the stages.
 const LEAST_SHARE: f64 = 0.2;
 
-/// A card, as far as plans differ by it.
-#[derive(Clone, Copy)]
-pub(super) struct Card {
-    pub architecture: u32,
-    pub multiprocessors: usize,
-}
-
 /// How a kernel runs on a card.
 pub(super) struct Plan {
+    pub card: Card,
     pub whole: Shape,
     pub staged: Option<StagedPlan>,
     pub reason: String,
@@ -73,8 +66,7 @@ impl Plan {
             return Err(Error::Width(format!("`{name}::<{}>` cannot be loaded: {}", arguments.join(", "), broken.1)));
         }
         let planner = Planner { kernel, options, card };
-        let (whole, mut reason) =
-            planner.load(&kernel.tasks).shape(options, card.architecture).map_err(Error::InvalidArgument)?;
+        let (whole, mut reason) = planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument)?;
         let mut staged: Option<StagedPlan> = None;
         let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
         if let Some(power) = heaviest(powers) {
@@ -86,7 +78,7 @@ impl Plan {
                 Err(refusal) => format!(". No power goes to the residue engine, since {refusal}"),
             };
         }
-        Ok(Plan { whole, staged, reason })
+        Ok(Plan { card, whole, staged, reason })
     }
 }
 
@@ -122,10 +114,12 @@ impl Planner<'_> {
     /// The plan and the powers that it moves, or why there is none.
     fn staged(&self, heaviest_power: &Task) -> Result<(StagedPlan, String), String> {
         let Planner { kernel, options, card } = *self;
-        if options.integer_only || options.residue_engine == Some(false) {
-            return Err("the options say so".to_owned());
+        if options.tensor_cores == Some(false) || options.residue_engine == Some(false) {
+            return Err(options.authority());
         } else if card.architecture < FIRST_TENSOR_ARCHITECTURE {
             return Err(format!("it needs a GPU from sm_{FIRST_TENSOR_ARCHITECTURE}"));
+        } else if !card.has_fast_tensor_cores() && !self.is_forced() {
+            return Err("this GPU's tensor cores are slow with integers".to_owned());
         }
         let chosen: Vec<usize> = kernel.tasks.iter().filter_map(|task| self.queue_for(task).ok()).collect();
         let (moved, kept): (Vec<Task>, Vec<Task>) =
@@ -150,13 +144,14 @@ impl Planner<'_> {
         }
         let [one, own] = self.queue(main, main.exponent_bits)?.rounds;
         let fewest_instances: usize = one.fewest.max(own.fewest).unwrap_or(0).max(1);
-        if let Some(batch) = options.batch_size.filter(|&batch| batch < fewest_instances && !self.is_forced()) {
-            return Err(format!("it pays from {fewest_instances} instances, and a batch has {batch}"));
+        let paying: usize = fewest_instances * card.sized_for / card.multiprocessors;
+        if let Some(batch) = options.batch_size.filter(|&batch| batch < paying && !self.is_forced()) {
+            return Err(format!("it pays from {paying} instances, and a batch has {batch}"));
         }
         // A base, a modulus and M^2, and then the exponent.
         let operands = |queue: &QueuePlan| 3 * aligned(4 * queue.limbs) + aligned(4 * queue.exponent_limbs);
         let job_bytes: usize = queues.iter().flatten().map(operands).max().unwrap_or(0);
-        let shape: Shape = self.load(&kept).shape(LoadOptions { batch_size: None, ..options }, card.architecture)?.0;
+        let shape: Shape = self.load(&kept).shape(LoadOptions { batch_size: None, ..options }, card)?.0;
         let (frame_bytes, wave_multiple) = (job_bytes + stack_bytes, one.jobs.lcm(&own.jobs));
         Ok((StagedPlan { shape, queues, job_bytes, frame_bytes, fewest_instances, wave_multiple }, names.join(" and ")))
     }
@@ -168,11 +163,10 @@ impl Planner<'_> {
 
     /// `exponent_width` is that of the exponent's type.
     fn queue(&self, task: &Task, exponent_width: u32) -> Result<QueuePlan, String> {
-        let Card { architecture, multiprocessors } = self.card;
-        let target =
-            Target::new(architecture, architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups);
+        let (card, multiprocessors) = (self.card, self.card.multiprocessors);
+        let has_warpgroups: bool = card.architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups;
         let shapes = [Moduli::One, Moduli::Own].map(|moduli| {
-            let s = target.shape(residue::groups_for(task.bits), moduli);
+            let s = residue::Shape::new(card, has_warpgroups, residue::groups_for(task.bits), moduli);
             if residue::knob(self.options.tune, "own", 2) == usize::from(moduli == Moduli::Own) {
                 s.tuned(self.options.tune)
             } else {
@@ -185,8 +179,8 @@ impl Planner<'_> {
             let paying: Option<usize> = is_taken.then_some((jobs as f64 / ROUND_SPEEDUP) as usize);
             Round { jobs, fewest: if self.is_forced() { Some(0) } else { paying } }
         };
-        // A remainder is small, so it spreads over more lanes. Every card gets the same, and so the same cache entry.
-        let remainder: usize = MULTIPROCESSORS_OF_A_LARGE_CARD * shapes[1].blocks * shapes[1].jobs_a_block() / 4;
+        // A remainder is small, so it spreads over more lanes.
+        let remainder: usize = card.sized_for * shapes[1].blocks * shapes[1].jobs_a_block() / 4;
         let leftovers = LoadOptions { batch_size: takes_own.then_some(remainder), ..LoadOptions::new() };
         let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None };
         Ok(QueuePlan {
@@ -195,7 +189,7 @@ impl Planner<'_> {
             shapes,
             rounds: [round(shapes[0], true), round(shapes[1], takes_own)],
             widest_window: if exponent_width <= 64 { 3 } else { residue::knob(self.options.tune, "window", 5) as u32 },
-            leftovers: load.shape(leftovers, architecture)?.0,
+            leftovers: load.shape(leftovers, card)?.0,
         })
     }
 }

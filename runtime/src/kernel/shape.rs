@@ -5,18 +5,18 @@ use limbfuse_core::operations::Work;
 use limbfuse_core::shared_constants::{SCRATCH_BYTES_A_TILE, SCRATCH_FIXED_BYTES};
 
 use super::{LoadOptions, Task};
+use crate::card::{Card, FIRST_TENSOR_ARCHITECTURE};
 
 const DEFAULT_BLOCK_SIZE: u32 = 128;
 /// A lane's share when memory is the limit: one 32-byte sector, so that no access wastes part of one.
 const STREAMING_LIMBS: u32 = 8;
 /// A lane's share in a product across lanes. More leaves too few warps resident; fewer spends more on shuffles.
 const COOPERATIVE_LIMBS: u32 = 16;
-/// About two warps for each scheduler of a large card.
-const THREADS_TO_FILL_A_CARD: usize = 32768;
+/// Two warps for each scheduler.
+const THREADS_TO_FILL_A_MULTIPROCESSOR: usize = 256;
 /// Below this share, exchanges between lanes outweigh the products.
 const FEWEST_USEFUL_LIMBS: u32 = 2;
 
-pub(super) const FIRST_TENSOR_ARCHITECTURE: u32 = 80;
 const TILE_BITS: u32 = 1024;
 /// With more tiles, a product's sums outgrow the registers.
 const TENSOR_TILES: std::ops::RangeInclusive<u32> = 2..=16;
@@ -46,9 +46,13 @@ pub(super) struct Load<'a> {
     pub lanes: Option<u32>,
 }
 
+fn scratch_bytes_a_warp(tiles: u32) -> u32 {
+    SCRATCH_BYTES_A_TILE * tiles + SCRATCH_FIXED_BYTES
+}
+
 /// The threads whose warps' scratch fits in a block.
 fn most_tensor_threads(tiles: u32) -> u32 {
-    32 * (SHARED_BYTES / (SCRATCH_BYTES_A_TILE * tiles + SCRATCH_FIXED_BYTES))
+    32 * (SHARED_BYTES / scratch_bytes_a_warp(tiles))
 }
 
 /// The threads that a multiprocessor should hold, where the assembler alone picks a worse register count.
@@ -59,6 +63,11 @@ fn resident_threads(work: Work, tiles: u32) -> u32 {
         (Work::ShortPowers | Work::Powers, 7 | 8) | (Work::Loops, 4 | 7 | 8) => 384,
         _ => 0,
     }
+}
+
+/// A power of two.
+fn lanes_to_fill(card: Card, instances: usize) -> u32 {
+    1 << (THREADS_TO_FILL_A_MULTIPROCESSOR * card.sized_for / instances.max(1)).max(1).ilog2()
 }
 
 impl Task {
@@ -104,26 +113,27 @@ pub(super) fn heaviest<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> Option<
 
 impl Load<'_> {
     /// The shape and the reason for it, or why there is none.
-    pub fn shape(&self, options: LoadOptions, architecture: u32) -> Result<(Shape, String), String> {
+    pub fn shape(&self, options: LoadOptions, card: Card) -> Result<(Shape, String), String> {
         let (&Load { name, tasks, widest, .. }, heaviest) = (self, heaviest(self.tasks));
         let fits = |tiles: &u32| {
             TENSOR_TILES.contains(tiles) && options.block_size.unwrap_or(0) <= most_tensor_threads(*tiles)
         };
         let tiles = tasks.iter().filter(|task| task.multiplies).map(|task| task.bits.div_ceil(TILE_BITS)).filter(fits);
-        let tiles: Option<u32> =
-            tiles.max().filter(|_| architecture >= FIRST_TENSOR_ARCHITECTURE && !options.integer_only);
+        let may_use_them: bool = options.tensor_cores.unwrap_or(card.has_fast_tensor_cores());
+        let tiles: Option<u32> = tiles.max().filter(|_| may_use_them && card.architecture >= FIRST_TENSOR_ARCHITECTURE);
         let tensor_loss: f64 = tasks.iter().map(|task| task.cost() * (task.tensor_slowdown() - 1.0)).sum();
         let by_work = || match heaviest {
             Some(task) => format!("most of its work is {}", task.describe()),
             None => "it neither multiplies nor divides, so memory is its limit".to_owned(),
         };
         let (lanes, reason): (u32, String) = match (options.lanes, self.lanes) {
-            (Some(lanes), _) => (lanes, "the options say so".to_owned()),
+            (Some(lanes), _) => (lanes, options.authority()),
             (_, Some(lanes)) => (lanes, "a descriptor's mode says so".to_owned()),
             _ if tiles.is_some() && tensor_loss <= 0.0 => (32, by_work()),
             _ => {
-                let lanes: u32 = self.integer_lanes(heaviest, options.batch_size);
-                let is_spread: bool = lanes > self.integer_lanes(heaviest, None);
+                let lanes: u32 = self
+                    .integer_lanes(heaviest, options.batch_size.map_or(1, |instances| lanes_to_fill(card, instances)));
+                let is_spread: bool = lanes > self.integer_lanes(heaviest, 1);
                 (lanes, by_work() + if is_spread { ", and its batch is small" } else { "" })
             }
         };
@@ -141,8 +151,10 @@ impl Load<'_> {
                 fewest_lanes(widest)
             ))
         } else {
+            let wanted: u32 = heaviest.map_or(0, |task| resident_threads(task.work, tensor_tiles)) / block_size;
+            // To ask for more than shared memory holds would only take their registers.
             let resident_blocks: u32 =
-                heaviest.map_or(0, |task| resident_threads(task.work, tensor_tiles)) / block_size;
+                wanted.min(card.blocks_within((block_size / 32 * scratch_bytes_a_warp(tensor_tiles)) as usize) as u32);
             let (plural, engine) =
                 (if lanes > 1 { "s" } else { "" }, if tensor_tiles > 0 { "tensor" } else { "integer" });
             let reason: String = format!("{lanes} lane{plural} and the {engine} engine, since {reason}");
@@ -150,15 +162,14 @@ impl Load<'_> {
         }
     }
 
-    fn integer_lanes(&self, heaviest: Option<&Task>, batch_size: Option<usize>) -> u32 {
+    fn integer_lanes(&self, heaviest: Option<&Task>, to_fill: u32) -> u32 {
         let lanes_for =
             |bits: u32, limbs_a_lane: u32| bits.div_ceil(LIMB_BITS * limbs_a_lane).next_power_of_two().min(32);
         let Some(&Task { bits: busiest, .. }) = heaviest else {
             return lanes_for(self.widest, STREAMING_LIMBS);
         };
         let preferred = if busiest <= MAX_LANE_BITS { 1 } else { lanes_for(busiest, COOPERATIVE_LIMBS) };
-        let to_fill = batch_size.map_or(1, |instances| (THREADS_TO_FILL_A_CARD / instances.max(1)).max(1) as u32);
-        let spread = (1 << to_fill.ilog2()).min(lanes_for(busiest, FEWEST_USEFUL_LIMBS));
+        let spread = to_fill.min(lanes_for(busiest, FEWEST_USEFUL_LIMBS));
         let lanes = preferred.max(spread).max(fewest_lanes(self.widest));
         // Pairs pay the most for each exchange, so four lanes are no slower, and they compile in half the time.
         if lanes == 2 && lanes_for(busiest, STREAMING_LIMBS) > 2 { 4 } else { lanes }

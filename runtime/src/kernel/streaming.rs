@@ -1,5 +1,7 @@
 //! Runs a batch from host memory in chunks, so that it may exceed a card, or spread over several.
 
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
 use super::arguments::{Data, HostSlice};
@@ -63,6 +65,8 @@ struct Backlog<'a> {
     /// For each per-instance argument, the chunks that no worker has taken.
     pieces: Vec<Pieces<'a>>,
     error: Option<Error>,
+    /// What the callback panicked with.
+    panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Backlog<'_> {
@@ -75,7 +79,7 @@ impl Backlog<'_> {
     }
 
     fn is_abandoned(&self) -> bool {
-        !matches!(self.error, None | Some(Error::Arithmetic { .. }))
+        self.panic.is_some() || !matches!(self.error, None | Some(Error::Arithmetic { .. }))
     }
 }
 
@@ -121,7 +125,7 @@ impl Kernel {
                 pieces.push(slice.pieces(chunk_size));
             }
         }
-        let backlog = Mutex::new(Backlog { next: 0, done: 0, pieces, error: None });
+        let backlog = Mutex::new(Backlog { next: 0, done: 0, pieces, error: None, panic: None });
         let lock = || backlog.lock().unwrap_or_else(PoisonError::into_inner);
         let serve = |kernel: &Kernel, tables: &[Option<Storage>]| {
             loop {
@@ -147,7 +151,7 @@ impl Kernel {
                 outcome.unwrap_or_else(|error| shared.record(error));
                 shared.done += len;
                 if let Some(report) = options.progress.filter(|_| !shared.is_abandoned()) {
-                    report(shared.done);
+                    shared.panic = panic::catch_unwind(AssertUnwindSafe(|| report(shared.done))).err();
                 }
             }
         };
@@ -159,6 +163,10 @@ impl Kernel {
                 }
             }
         });
-        lock().error.take().map_or(Ok(()), Err)
+        let Backlog { error, panic, .. } = backlog.into_inner().unwrap_or_else(PoisonError::into_inner);
+        if let Some(payload) = panic {
+            panic::resume_unwind(payload);
+        }
+        error.map_or(Ok(()), Err)
     }
 }

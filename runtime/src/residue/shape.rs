@@ -2,6 +2,7 @@
 
 use super::LANES;
 use super::tables::{matrix_bytes, primes_bytes};
+use crate::card::Card;
 
 const REGISTERS_A_MULTIPROCESSOR: usize = 64 << 10;
 const MOST_REGISTERS: usize = 255;
@@ -13,19 +14,8 @@ const OTHER_REGISTERS: usize = 44;
 const REGISTERS_A_SUM: usize = 8;
 /// A longer one is no faster.
 const LONGEST_CHUNK: usize = 9;
-/// The driver keeps this much of each block's shared memory.
-const RESERVED_BYTES: usize = 1 << 10;
 /// For the barriers of a ring.
 const BARRIER_BYTES: usize = 64;
-
-/// What the engine needs to know of an architecture.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Target {
-    /// Whether it has `wgmma`, and not only `mma.sync`.
-    pub has_warpgroups: bool,
-    /// Of a multiprocessor.
-    shared_bytes: usize,
-}
 
 /// Whose moduli a kernel takes.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,6 +28,7 @@ pub(crate) enum Moduli {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Shape {
     pub groups: usize,
+    /// Whether it uses `wgmma`, and not `mma.sync`.
     pub has_warpgroups: bool,
     /// The groups that one pass over a matrix's rows yields.
     pub chunk: usize,
@@ -51,21 +42,10 @@ pub(crate) struct Shape {
     pub tune: &'static str,
 }
 
-impl Target {
-    /// An architecture that this does not know gets the least that any has.
-    pub fn new(architecture: u32, has_warpgroups: bool) -> Target {
-        let kibibytes: usize = match architecture {
-            80 | 87 => 164,
-            90 | 100 | 103 | 110 => 228,
-            _ => 100,
-        };
-        Target { has_warpgroups, shared_bytes: kibibytes << 10 }
-    }
-
+impl Shape {
     /// The most warpgroups that leave room for half a matrix's sums, since one multiplies words while another
     /// multiplies matrices.
-    pub fn shape(self, groups: usize, moduli: Moduli) -> Shape {
-        let Target { has_warpgroups, shared_bytes } = self;
+    pub fn new(card: Card, has_warpgroups: bool, groups: usize, moduli: Moduli) -> Shape {
         let mut shape = Shape {
             groups,
             has_warpgroups,
@@ -76,7 +56,7 @@ impl Target {
             holds_moduli: false,
             tune: "",
         };
-        let fits = |shape: Shape| shape.blocks * (shape.shared_bytes() + RESERVED_BYTES) <= shared_bytes;
+        let fits = |shape: Shape| shape.blocks <= card.blocks_within(shape.shared_bytes());
         if !fits(shape) {
             let ring: usize = if has_warpgroups { 4 } else { 2 };
             let chunks = (1..groups).rev().map(|chunk| Shape { chunk, ring, ..shape });
@@ -96,9 +76,7 @@ impl Target {
         let apart = Shape { threads: WARPGROUP, blocks: warpgroups, ..shape };
         if fits(apart) { apart } else { Shape { threads: WARPGROUP * warpgroups, ..shape } }
     }
-}
 
-impl Shape {
     // TUNE
     pub fn tuned(mut self, tune: &'static str) -> Shape {
         self.tune = tune;

@@ -18,7 +18,7 @@ impl Step {
         [Step::Survey, Step::Enter, Step::Absorb, Step::Raise(Moduli::One), Step::Raise(Moduli::Own), Step::Leave];
 
     /// That of its header and its function.
-    pub fn name(self) -> &'static str {
+    fn name(self) -> &'static str {
         match self {
             Step::Survey => "survey",
             Step::Enter => "enter",

@@ -6,6 +6,8 @@ mod element;
 mod field;
 mod interop;
 mod modular;
+#[cfg(feature = "serde")]
+mod serialised;
 mod text;
 mod uint;
 
@@ -18,5 +20,7 @@ pub(crate) use element::{Encode, decode_all, encode_all};
 pub use field::{Field, FieldConstants};
 pub use modular::{Barrett, Mont, MontgomeryModulus, Wide};
 pub(crate) use modular::{divide_by_r, remainder};
+#[cfg(feature = "serde")]
+pub use serialised::reduced_form;
 pub use uint::Uint;
 pub(crate) use uint::{big, wrapped};

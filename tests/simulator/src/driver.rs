@@ -8,9 +8,12 @@ use std::collections::BTreeMap;
 use std::ffi::{CStr, c_char, c_void};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, AtomicUsize, Ordering::Relaxed};
+use std::time::Instant;
 
+use crate::machine;
 use crate::memory::{self, Allocation};
 use crate::module::{Module, STATIC_SHARED_BYTES};
+use crate::streams::order;
 use crate::thread::Halt;
 
 type Status = i32;
@@ -18,10 +21,13 @@ type Handle = usize;
 
 const INVALID_VALUE: Status = 1;
 const OUT_OF_MEMORY: Status = 2;
+const STUB_LIBRARY: Status = 34;
 const INVALID_DEVICE: Status = 101;
 const INVALID_CONTEXT: Status = 201;
 const INVALID_PTX: Status = 218;
+const UNSUPPORTED_PTX_VERSION: Status = 222;
 const NOT_FOUND: Status = 500;
+const LAUNCH_TIMEOUT: Status = 702;
 const LAUNCH_FAILED: Status = 719;
 const UNKNOWN: Status = 999;
 
@@ -71,11 +77,17 @@ fn allocate(size: usize) -> Result<u64, Status> {
 }
 
 fn free(address: u64) -> Result<(), Status> {
+    order().forget(address);
     ALLOCATIONS.lock().unwrap().remove(&address).map(drop).ok_or(INVALID_VALUE)
 }
 
 fn checked(address: u64, size: usize) -> Result<*mut u8, Status> {
     memory::containing(address, size).map(|_| address as *mut u8).ok_or(INVALID_VALUE)
+}
+
+fn written(stream: Handle, address: u64, size: usize) -> Result<*mut u8, Status> {
+    order().write(stream, address);
+    checked(address, size)
 }
 
 fn complain(reason: &str, status: Status) -> Status {
@@ -108,11 +120,9 @@ fn live_context() -> Result<(), Status> {
 }
 
 export! {
-    Ok::<(), Status>(());
+    if machine::is_stub() { Err(STUB_LIBRARY) } else { Ok(()) };
     fn cuInit(_flags: u32) {}
-    fn cuDriverGetVersion(version: *mut i32) {
-        *version = std::env::var("SIMULATOR_DRIVER_VERSION").ok().and_then(|text| text.parse().ok()).unwrap_or(13000);
-    }
+    fn cuDriverGetVersion(version: *mut i32) { *version = machine::driver_version() }
     fn cuGetErrorName(_status: Status, text: *mut *const c_char) { *text = c"SIMULATED_ERROR".as_ptr() }
     fn cuGetErrorString(_status: Status, text: *mut *const c_char) { *text = c"simulated error".as_ptr() }
     fn cuDeviceGetCount(count: *mut i32) { *count = DEVICES.len() as i32 }
@@ -128,9 +138,11 @@ export! {
         let (major, minor) = DEVICES[device as u32 as usize];
         *value = match attribute {
             16 => MULTIPROCESSORS as i32,
+            17 => machine::watchdog().is_some().into(),
             39 => THREADS_A_MULTIPROCESSOR as i32,
             75 => major,
             76 => minor,
+            81 => (MOST_SHARED_BYTES + (1 << 10)) as i32,
             115 => 1, // memory pools
             _ => return Err(INVALID_VALUE),
         };
@@ -143,15 +155,15 @@ export! {
 
 export! {
     live_context();
-    fn cuCtxSynchronize() {}
+    fn cuCtxSynchronize() { order().synchronise_all() }
     fn cuStreamCreate(stream: *mut Handle, _flags: u32) { *stream = NEXT_HANDLE.fetch_add(1, Relaxed) }
-    fn cuStreamDestroy_v2(_stream: Handle) {}
-    fn cuStreamSynchronize(_stream: Handle) {}
-    fn cuStreamWaitEvent(_stream: Handle, _event: Handle, _flags: u32) {}
+    fn cuStreamDestroy_v2(stream: Handle) { order().destroy(stream) }
+    fn cuStreamSynchronize(stream: Handle) { order().synchronise(stream) }
+    fn cuStreamWaitEvent(stream: Handle, event: Handle, _flags: u32) { order().follow(stream, event) }
     fn cuEventCreate(event: *mut Handle, _flags: u32) { *event = NEXT_HANDLE.fetch_add(1, Relaxed) }
-    fn cuEventRecord(_event: Handle, _stream: Handle) {}
-    fn cuEventSynchronize(_event: Handle) {}
-    fn cuEventDestroy_v2(_event: Handle) {}
+    fn cuEventRecord(event: Handle, stream: Handle) { order().follow(event, stream) }
+    fn cuEventSynchronize(event: Handle) { order().synchronise(event) }
+    fn cuEventDestroy_v2(event: Handle) { order().destroy(event) }
 
     fn cuMemGetInfo_v2(free: *mut usize, total: *mut usize) { (*free, *total) = (MEMORY_SIZE - used_memory(), MEMORY_SIZE) }
     fn cuMemAlloc_v2(address: *mut u64, size: usize) { *address = allocate(size)? }
@@ -160,12 +172,21 @@ export! {
     fn cuMemFree_v2(address: u64) { free(address)? }
     fn cuMemFreeAsync(address: u64, _stream: Handle) { free(address)? }
     fn cuMemFreeHost(address: u64) { free(address)? }
-    fn cuMemsetD8Async(to: u64, byte: u8, size: usize, _stream: Handle) { checked(to, size)?.write_bytes(byte, size) }
-    fn cuMemcpyHtoDAsync_v2(to: u64, from: *const u8, size: usize, _stream: Handle) { checked(to, size)?.copy_from(from, size) }
-    fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: u64, size: usize, _stream: Handle) { to.copy_from(checked(from, size)?, size) }
+    fn cuMemsetD8Async(to: u64, byte: u8, size: usize, stream: Handle) { written(stream, to, size)?.write_bytes(byte, size) }
+    fn cuMemcpyHtoDAsync_v2(to: u64, from: *const u8, size: usize, stream: Handle) { written(stream, to, size)?.copy_from(from, size) }
+    fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: u64, size: usize, stream: Handle) {
+        if !order().has_written_before(stream, from) {
+            return Err(complain("a copy races with a write on another stream", UNKNOWN));
+        }
+        to.copy_from(checked(from, size)?, size);
+    }
 
     fn cuModuleLoadData(module: *mut *mut Module, image: *const c_char) {
-        let parsed = Module::parse(&CStr::from_ptr(image).to_string_lossy());
+        let ptx = CStr::from_ptr(image).to_string_lossy();
+        if !machine::knows(&ptx) {
+            return Err(UNSUPPORTED_PTX_VERSION);
+        }
+        let parsed = Module::parse(&ptx);
         *module = Box::into_raw(Box::new(parsed.map_err(|reason| complain(&reason, INVALID_PTX))?));
     }
     fn cuModuleUnload(module: *mut Module) { drop(Box::from_raw(module)) }
@@ -188,7 +209,7 @@ export! {
     }
     fn cuLaunchKernel(
         kernel: *const Kernel, blocks: u32, _grid_y: u32, _grid_z: u32, block_size: u32, _block_y: u32, _block_z: u32,
-        shared_bytes: u32, _stream: Handle, arguments: *const *const u8, _extra: *const c_void
+        shared_bytes: u32, stream: Handle, arguments: *const *const u8, _extra: *const c_void
     ) {
         let module = &*(*kernel).module;
         let function = &module.functions[&(*kernel).name];
@@ -205,8 +226,12 @@ export! {
         }
         let parameters = function.signature.parameters.iter().enumerate();
         let bytes: Vec<&[u8]> = parameters.map(|(k, parameter)| std::slice::from_raw_parts(*arguments.add(k), parameter.size)).collect();
+        // A parameter that is an address counts as written.
+        bytes.iter().filter_map(|&word| word.try_into().ok()).for_each(|word| order().write(stream, u64::from_le_bytes(word)));
+        let start: Instant = Instant::now();
         match crate::launch::launch(module, function, blocks, block_size, shared_bytes as usize, &bytes) {
-            Ok(()) => {}
+            Ok(()) if machine::watchdog().is_some_and(|limit| start.elapsed() > limit) => STICKY_ERROR.store(LAUNCH_TIMEOUT, Relaxed),
+            Ok(()) => machine::launch_error().into_iter().for_each(|error| STICKY_ERROR.store(error, Relaxed)),
             Err(Halt::Trap) => STICKY_ERROR.store(LAUNCH_FAILED, Relaxed),
             Err(Halt::Broken(reason)) => return Err(complain(&reason, UNKNOWN)),
         }

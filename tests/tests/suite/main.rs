@@ -2,6 +2,8 @@
 
 mod arithmetic;
 mod batches;
+mod bundles;
+mod commands;
 mod conformance;
 mod control_flow;
 mod data;
@@ -14,10 +16,12 @@ mod host_types;
 mod interop;
 mod lenience;
 mod lints;
+mod machines;
 mod manual;
 mod processes;
 mod references;
 mod residue_engine;
+mod stored_numbers;
 mod syntax;
 mod tensor_engine;
 mod unrolling;

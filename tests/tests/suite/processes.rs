@@ -1,41 +1,13 @@
-//! What needs a process of its own: traps, the disk cache, and machines that lack something.
+//! What needs a process of its own: traps, the disk cache, and little memory.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::Command;
 
-use limbfuse_tests::{is_simulated, simulator_library};
 use tempfile::tempdir;
 
-fn without_simulator(scenario: &str) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_scenario"));
-    command.arg(scenario).env_remove("LIMBFUSE_DEVICE").stdout(Stdio::piped());
-    command
-}
-
-fn simulated(scenario: &str) -> Command {
-    let mut command = without_simulator(scenario);
-    command.env("LD_PRELOAD", simulator_library());
-    command
-}
-
-fn on_gpu(scenario: &str) -> Command {
-    if is_simulated() { simulated(scenario) } else { without_simulator(scenario) }
-}
-
-#[track_caller]
-fn assert_prints(command: &mut Command, parts: &[&str]) {
-    let output = command.output().unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
-    assert!(
-        matches!(output.status.code(), Some(0 | 1)),
-        "{:?}: {}",
-        output.status,
-        String::from_utf8_lossy(&output.stderr)
-    );
-    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} is not in {text:?}");
-}
+use crate::commands::{assert_prints, on_gpu, without_simulator};
 
 #[track_caller]
 fn assert_runs(cache: &Path, cached: bool) {
@@ -147,42 +119,4 @@ fn the_cpu_reports_a_lack_of_memory_and_stays_usable() {
 fn the_cpu_takes_no_more_threads_than_it_has_stacks_for() {
     assert_prints(&mut with_address_limit("square", 480), &["144 on cpu"]);
     assert_prints(&mut with_address_limit("square", 200), &["error: the device has no room"]);
-}
-
-#[test]
-fn the_device_variable_takes_what_people_type() {
-    for (value, printed) in [
-        (" CPU ", "144 on cpu"),
-        ("", "144 on cuda:0"),
-        ("Cuda", "144 on cuda:0"),
-        ("cuda:1\n", "144 on cuda:1"),
-        ("cuda:3", "needs sm_75 or later"),
-        ("cuda:9", "the last GPU is cuda:3"),
-        ("cuda:-1", "write `cpu`, `cuda` or `cuda:1`"),
-        ("gpu", "write `cpu`, `cuda` or `cuda:1`"),
-    ] {
-        assert_prints(simulated("square").env("LIMBFUSE_DEVICE", value), &[printed]);
-    }
-}
-
-#[test]
-fn a_machine_without_a_gpu_takes_the_cpu_unless_told_otherwise() {
-    assert_prints(without_simulator("square").env("CUDA_VISIBLE_DEVICES", ""), &["144 on cpu"]);
-    assert_prints(
-        without_simulator("square").env("CUDA_VISIBLE_DEVICES", "").env("LIMBFUSE_DEVICE", "cuda"),
-        &["error:", "NVIDIA driver"],
-    );
-}
-
-#[test]
-fn an_old_driver_or_a_missing_nvrtc_is_named() {
-    assert_prints(simulated("square").env("SIMULATOR_DRIVER_VERSION", "11080"), &["CUDA 11.8", "needs 12.0"]);
-    let folder = tempdir().unwrap();
-    assert_prints(
-        simulated("square").env("LIMBFUSE_NVRTC", folder.path()),
-        &["libnvrtc.so.13", "libnvrtc.so.12", "pip install"],
-    );
-    assert_prints(simulated("square").env("LIMBFUSE_NVRTC", simulator_library()), &["(not NVRTC)"]);
-    fs::write(folder.path().join("libnvrtc.so.12"), "text").unwrap();
-    assert_prints(simulated("square").env("LIMBFUSE_NVRTC", folder.path()), &["(not a library for this machine)"]);
 }

@@ -1,9 +1,12 @@
 //! Runs one kernel and prints what happened, for the tests that need a process of their own.
 
+mod machines;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Barrier;
 
-use clap::{Parser, ValueEnum};
+use clap::Parser;
 use limbfuse::{Device, Error, LoadOptions, Streaming, Uint, bigint_kernel};
 
 bigint_kernel! {
@@ -37,7 +40,8 @@ bigint_kernel! {
     }
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+/// Runs on the device that LIMBFUSE_DEVICE names.
+#[derive(Parser)]
 enum Scenario {
     Square,
     Precompile,
@@ -45,12 +49,12 @@ enum Scenario {
     PrintTrap,
     Threads,
     LittleMemory,
-}
-
-/// Runs on the device that LIMBFUSE_DEVICE names.
-#[derive(Parser)]
-struct Options {
-    scenario: Scenario,
+    LongRun,
+    EveryArchitecture,
+    Tune,
+    Diagnose,
+    WriteBundle { path: PathBuf, architecture: String },
+    UseBundle { path: PathBuf },
 }
 
 fn compilations_by_threads() -> Result<usize, Error> {
@@ -104,11 +108,20 @@ fn run(scenario: Scenario) -> Result<String, Error> {
         Scenario::PrintTrap => format!("{:?}", print_trap::load(&Device::auto()?)?.run(&[3.into(), 4.into()])?),
         Scenario::Threads => format!("compilations: {}.", compilations_by_threads()?),
         Scenario::LittleMemory => with_little_memory()?,
+        Scenario::LongRun => machines::long_run()?,
+        Scenario::EveryArchitecture => machines::every_architecture()?,
+        Scenario::Tune => machines::tune()?,
+        Scenario::Diagnose => {
+            let diagnosis = limbfuse::diagnose();
+            format!("{diagnosis}\nhealthy: {}", diagnosis.is_healthy())
+        }
+        Scenario::WriteBundle { path, architecture } => machines::write_bundle(&path, &architecture)?,
+        Scenario::UseBundle { path } => machines::use_bundle(&path)?,
     })
 }
 
 fn main() -> ExitCode {
-    let outcome = run(Options::parse().scenario);
+    let outcome = run(Scenario::parse());
     match &outcome {
         Ok(report) => println!("{report}"),
         Err(error) => println!("error: {error}"),
