@@ -57,11 +57,11 @@ impl Gpu {
         self.bundled.read().unwrap_or_else(PoisonError::into_inner).find(job, self.driver)
     }
 
-    /// Whether it would need no compilation.
+    /// Whether it has been compiled before.
     pub fn has_ready(&self, job: &Job) -> bool {
         let entry = self.modules.lock().unwrap_or_else(PoisonError::into_inner).get(&job.key).cloned();
         entry.is_some_and(|entry| entry.try_lock().is_ok_and(|module| module.is_some()))
-            || self.bundled_image(job).is_ok()
+            || self.bundled.read().unwrap_or_else(PoisonError::into_inner).has(job)
             || job.is_on_disk(self.driver)
     }
 }

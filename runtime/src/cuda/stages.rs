@@ -19,7 +19,7 @@ const JOB_BYTES: usize = 16;
 /// A job's base, modulus and M^2.
 const VALUES_A_JOB: usize = 3;
 const ALIGNMENT: usize = 256;
-/// What a wave's instances may take for each multiprocessor. Longer waves would save under 2% of the time.
+/// What a wave's instances may take for each multiprocessor. That holds several rounds of the widest power.
 const WAVE_BYTES_A_MULTIPROCESSOR: usize = 4 << 20;
 
 /// Where each part of a wave's scratch starts. The heads come first.

@@ -41,10 +41,19 @@ impl Bundled {
         self.0.values().map(|entry| (entry.kernel.as_str(), entry.architecture)).collect()
     }
 
+    fn images_for(&self, job: &Job) -> impl Iterator<Item = &Arc<Image>> {
+        let key: [u8; 32] = *job.key.as_bytes();
+        self.0.range((key, Release(0, 0, 0))..=(key, Release(u32::MAX, 0, 0))).map(|each| &each.1.image)
+    }
+
+    /// From any compiler.
+    pub fn has(&self, job: &Job) -> bool {
+        self.images_for(job).next().is_some()
+    }
+
     /// The image for a job, or why none will do. The reason is `None` where there are no images at all.
     pub fn find(&self, job: &Job, driver: DriverVersion) -> Result<Arc<Image>, Option<String>> {
-        let (Job { name, architecture, .. }, key) = (job, *job.key.as_bytes());
-        let own = || self.0.range((key, Release(0, 0, 0))..=(key, Release(u32::MAX, 0, 0))).map(|each| &each.1.image);
+        let (Job { name, architecture, .. }, own) = (job, || self.images_for(job));
         let loadable = own().filter(|image| driver.loads(image.compiler, image.is_ptx()));
         if let Some(image) = loadable.max_by_key(|image| image.compiler.warning(None).is_none()) {
             return Ok(image.clone());

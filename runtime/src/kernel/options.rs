@@ -11,8 +11,6 @@ pub struct LoadOptions {
     pub(super) without_warpgroups: bool,
     /// Whether a tuning run made the choices.
     pub(super) is_tuned: bool,
-    /// TUNE
-    pub tune: &'static str,
 }
 
 impl LoadOptions {

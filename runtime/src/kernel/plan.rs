@@ -21,6 +21,9 @@ const FEWEST_BITS_FOR_SHORT_EXPONENTS: u32 = 1056;
 const MOST_STACK_BYTES: usize = 16 << 10;
 /// The other engines do a round's jobs in about this many times the residue engine's time.
 const ROUND_SPEEDUP: f64 = 1.7;
+/// One more bit would double the scratch, for under 2% of the time.
+const WIDEST_WINDOW: u32 = 5;
+const WINDOW_FOR_SCALARS: u32 = 3;
 /// The share of a kernel's work below which its powers do not repay the stages.
 const LEAST_SHARE: f64 = 0.2;
 
@@ -165,14 +168,8 @@ impl Planner<'_> {
     fn queue(&self, task: &Task, exponent_width: u32) -> Result<QueuePlan, String> {
         let (card, multiprocessors) = (self.card, self.card.multiprocessors);
         let has_warpgroups: bool = card.architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups;
-        let shapes = [Moduli::One, Moduli::Own].map(|moduli| {
-            let s = residue::Shape::new(card, has_warpgroups, residue::groups_for(task.bits), moduli);
-            if residue::knob(self.options.tune, "own", 2) == usize::from(moduli == Moduli::Own) {
-                s.tuned(self.options.tune)
-            } else {
-                s
-            }
-        });
+        let shapes = [Moduli::One, Moduli::Own]
+            .map(|moduli| residue::Shape::new(card, has_warpgroups, residue::groups_for(task.bits), moduli));
         let takes_own: bool = task.bits >= FEWEST_BITS_FOR_OWN_MODULI;
         let round = |shape: residue::Shape, is_taken: bool| {
             let jobs: usize = multiprocessors * shape.blocks * shape.jobs_a_block();
@@ -188,7 +185,7 @@ impl Planner<'_> {
             exponent_limbs: exponent_width.div_ceil(LIMB_BITS) as usize,
             shapes,
             rounds: [round(shapes[0], true), round(shapes[1], takes_own)],
-            widest_window: if exponent_width <= 64 { 3 } else { residue::knob(self.options.tune, "window", 5) as u32 },
+            widest_window: if exponent_width <= u64::BITS { WINDOW_FOR_SCALARS } else { WIDEST_WINDOW },
             leftovers: load.shape(leftovers, card)?.0,
         })
     }

@@ -8,7 +8,7 @@ mod source;
 mod tables;
 
 pub(crate) use bases::groups_for;
-pub(crate) use shape::{Moduli, Shape, knob};
+pub(crate) use shape::{Moduli, Shape};
 pub(crate) use source::Step;
 pub(crate) use tables::{matrix_bytes, tables, value_bytes};
 

@@ -39,7 +39,6 @@ pub(crate) struct Shape {
     pub blocks: usize,
     /// Whether own moduli stay in registers.
     pub holds_moduli: bool,
-    pub tune: &'static str,
 }
 
 impl Shape {
@@ -54,7 +53,6 @@ impl Shape {
             threads: 2 * WARPGROUP,
             blocks: 1,
             holds_moduli: false,
-            tune: "",
         };
         let fits = |shape: Shape| shape.blocks <= card.blocks_within(shape.shared_bytes());
         if !fits(shape) {
@@ -77,17 +75,6 @@ impl Shape {
         if fits(apart) { apart } else { Shape { threads: WARPGROUP * warpgroups, ..shape } }
     }
 
-    // TUNE
-    pub fn tuned(mut self, tune: &'static str) -> Shape {
-        self.tune = tune;
-        self.chunk = knob(tune, "chunk", self.chunk);
-        self.ring = knob(tune, "ring", self.ring);
-        self.threads = knob(tune, "threads", self.threads);
-        self.blocks = knob(tune, "blocks", self.blocks);
-        self.holds_moduli = knob(tune, "holds", self.holds_moduli.into()) == 1;
-        self
-    }
-
     pub fn shared_bytes(self) -> usize {
         let matrix: usize = matrix_bytes(self.groups);
         let matrices: usize = if self.ring == 0 { 2 * matrix } else { self.ring * self.chunk * matrix / self.groups };
@@ -98,12 +85,4 @@ impl Shape {
     pub fn jobs_a_block(self) -> usize {
         self.threads / LANES * 2
     }
-}
-
-// TUNE
-pub fn knob(tune: &str, name: &str, default: usize) -> usize {
-    tune.split(',')
-        .filter_map(|each| each.split_once('='))
-        .find(|each| each.0 == name)
-        .map_or(default, |each| each.1.parse().unwrap())
 }

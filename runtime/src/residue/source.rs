@@ -52,7 +52,7 @@ impl Step {
         format!(
             "#define LIMBFUSE_RESIDUE_GROUPS {groups}\n#define LIMBFUSE_RESIDUE_CHUNK {chunk}\n\
              #define LIMBFUSE_RESIDUE_RING {ring}\n#define LIMBFUSE_BLOCK_SIZE {threads}\n\
-             #define LIMBFUSE_SHARED_BYTES {}\n#define LIMBFUSE_RESIDUE_TABLE_BYTES {}\n{}\
+             #define LIMBFUSE_SHARED_BYTES {}\n#define LIMBFUSE_RESIDUE_TABLE_BYTES {}\n\
              #define LIMBFUSE_RESIDUE_VALUE_BYTES {}\n#define LIMBFUSE_WARPGROUP_PRODUCTS {products}\n\
              #include \"limbfuse/stages/{name}.cuh\"\n\
              using namespace limbfuse::detail;\nusing namespace residue_engine;\n\
@@ -60,12 +60,6 @@ impl Step {
              {name}{arguments}(queue);\n}}\n",
             shape.shared_bytes(),
             table_bytes(groups),
-            shape
-                .tune
-                .split(',')
-                .filter(|each| name == "raise" && each.starts_with("X"))
-                .map(|each| format!("#define {}\n", each.replace('=', " ")))
-                .collect::<String>(),
             value_bytes(groups),
         )
     }

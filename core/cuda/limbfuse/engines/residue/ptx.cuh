@@ -5,13 +5,7 @@
 namespace limbfuse::detail::ptx {
 
 LIMBFUSE_INLINE u32 shared_address(const void* place) { return __cvta_generic_to_shared(place); }
-#ifdef XL1
-LIMBFUSE_INLINE void prefetch(const void* place) { asm volatile("prefetch.global.L1 [%0];" ::"l"(place)); }
-#elif defined(XNOPF)
-LIMBFUSE_INLINE void prefetch(const void* place) {}
-#else
 LIMBFUSE_INLINE void prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
-#endif
 
 // sm_80
 

@@ -30,7 +30,7 @@ struct Schedule {
   // One exponent for all lets windows slide. They end in a 1, so they are a bit longer for the same table.
   LIMBFUSE_INLINE Schedule(const u32* first, const u32* second, u32 limbs, u32 bits, bool is_shared, u32 widest_window)
       : exponents{first, second}, limbs(limbs), slides(is_shared && bits > 0) {
-    const u32 cheapest = bits <= 32 ? 2 : bits <= 96 ? 3 : bits <= 448 ? 4 : bits <= 1280 ? 5 : 6;
+    const u32 cheapest = bits <= 32 ? 2 : bits <= 96 ? 3 : bits <= 448 ? 4 : 5;
     window = ::min(cheapest, widest_window);
     // A short exponent that all share is nearly always sparse.
     if (slides) window = bits <= 32 ? 1 : window + 1;

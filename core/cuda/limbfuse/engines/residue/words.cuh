@@ -17,12 +17,9 @@ LIMBFUSE_INLINE u32 folded(u64 v, u32 minus_p) { return u32(v) + u32(v >> 31) * 
 // The most that the bytes of a base add up to, if each word is below 2^BITS. Slot 0 may hold any word.
 template <int BITS> constexpr u64 BYTE_SUM = (SLOTS - 1) * (3 * 255 + (1 << (BITS - 24)) - 1) + 4 * 255;
 
-#ifndef XZERO
-#define XZERO threadIdx.y
-#endif
 // a + b 2^shift. The assembler would give half of these to the multiplier, which has enough to do.
 // It cannot know that a block has one dimension, so this stays a shift.
-LIMBFUSE_INLINE u32 add_shifted(u32 a, u32 b, u32 shift) { return a + __funnelshift_l(XZERO, b, shift); }
+LIMBFUSE_INLINE u32 add_shifted(u32 a, u32 b, u32 shift) { return a + __funnelshift_l(threadIdx.y, b, shift); }
 
 // The sum of an input's bytes times their entries, from its four columns. Fewer bytes and narrower entries need fewer instructions.
 template <int INPUT_BITS, int ENTRY_BITS> struct Sum {
