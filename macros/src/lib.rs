@@ -11,7 +11,7 @@ mod root;
 mod rust;
 mod types;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{TokenStream, TokenTree};
 
 use diagnostics::Diagnostics;
 use ir::Program;
@@ -27,13 +27,13 @@ pub fn bigint_kernel(input: proc_macro::TokenStream) -> proc_macro::TokenStream 
     expand(input.into()).into()
 }
 
-/// The same after a `$crate`, which leads to limbfuse whatever it is called.
+/// The same after `($crate)`, which leads to limbfuse whatever it is called.
 #[doc(hidden)]
 #[proc_macro]
 pub fn bigint_kernel_in(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     let mut tokens = TokenStream::from(input).into_iter();
-    let Some(root) = tokens.next() else { return proc_macro::TokenStream::new() };
-    root::rooted_at(&root, expand(tokens.collect())).into()
+    let Some(TokenTree::Group(root)) = tokens.next() else { return proc_macro::TokenStream::new() };
+    root::rooted_at(&root.stream(), expand(tokens.collect())).into()
 }
 
 fn expand(input: TokenStream) -> TokenStream {

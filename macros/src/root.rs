@@ -8,7 +8,7 @@ fn is_generated_root(tree: &TokenTree) -> bool {
     matches!(tree, TokenTree::Ident(name) if name == "limbfuse" && is_generated(name.span()))
 }
 
-pub fn rooted_at(root: &TokenTree, tokens: TokenStream) -> TokenStream {
+pub fn rooted_at(root: &TokenStream, tokens: TokenStream) -> TokenStream {
     let is_colon = |tree: &TokenTree| matches!(tree, TokenTree::Punct(mark) if mark.as_char() == ':');
     let mut output: Vec<TokenTree> = Vec::new();
     for tree in tokens {
@@ -18,7 +18,7 @@ pub fn rooted_at(root: &TokenTree, tokens: TokenStream) -> TokenStream {
             output.push(inside.into());
         } else if is_generated_root(&tree) && output.last_chunk::<2>().is_some_and(|last| last.iter().all(is_colon)) {
             output.truncate(output.len() - 2);
-            output.push(root.clone());
+            output.extend(root.clone());
         } else {
             output.push(tree);
         }

@@ -62,7 +62,7 @@ pub use types::{
 #[macro_export]
 macro_rules! bigint_kernel {
     ($($block:tt)*) => {
-        $crate::__private::bigint_kernel_in! { $crate $($block)* }
+        $crate::__private::bigint_kernel_in! { ($crate) $($block)* }
     };
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
@@ -82,20 +82,20 @@ pub fn for_each_outcome(tokens: &TokenStream) -> syn::Result<Option<TokenStream>
     }
     let Some(predicate) = open.first() else { return Ok(None) };
     let (text, span) = (predicate.to_string(), syn::spanned::Spanned::span(predicate));
-    let [holding, failing]: [Group; 2] = [true, false].map(|holds| {
-        let decided = rewritten(tokens.clone(), &mut |condition| match condition.attributes {
+    let [holding, failing]: [TokenStream; 2] = [true, false].map(|holds| {
+        rewritten(tokens.clone(), &mut |condition| match condition.attributes {
             _ if condition.predicate.to_string() != text => None,
             Some(attributes) if holds => Some(attributes),
             None if !holds => Some(vec![quote_spanned!(span=> cfg(any()))]),
             _ => Some(Vec::new()),
-        });
-        Group::new(Delimiter::Brace, decided)
+        })
     });
+    // Not through `bigint_kernel!`, which would take a second level of rustc's recursion limit for each condition.
     Ok(Some(quote! {
         #[cfg(#predicate)]
-        ::limbfuse::bigint_kernel! #holding
+        ::limbfuse::__private::bigint_kernel_in! { (::limbfuse) #holding }
         #[cfg(not(#predicate))]
-        ::limbfuse::bigint_kernel! #failing
+        ::limbfuse::__private::bigint_kernel_in! { (::limbfuse) #failing }
     }))
 }
 

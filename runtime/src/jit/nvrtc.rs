@@ -1,8 +1,10 @@
 //! Calls NVRTC. cudarc's loader has no path override, and looks for one major version only.
 
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::path::{Path, PathBuf};
 use std::ptr::null_mut;
+use std::sync::{Mutex, PoisonError};
 
 use libloading::Library;
 use limbfuse_core::headers::HEADERS;
@@ -43,9 +45,18 @@ impl Nvrtc {
     /// The reason for a failure follows the path. It is empty where there is no such file.
     pub(super) fn open(path: &Path) -> Result<Nvrtc, String> {
         let mut nvrtc: Nvrtc = Nvrtc::open_library(path)?;
-        // Only its output tells one update from another.
-        let empty = nvrtc.compile("", nvrtc.without_own_cache().as_slice()).map_err(|error| format!(" ({error})"))?;
-        nvrtc.release = Release::that_wrote(&String::from_utf8_lossy(&empty.bytes)).unwrap_or(nvrtc.release);
+        // Only its output tells one update from another. That takes 40 ms, and a library may have many names.
+        static RELEASES: Mutex<BTreeMap<usize, Release>> = Mutex::new(BTreeMap::new());
+        // SAFETY: the symbol is only compared.
+        let symbol = unsafe { nvrtc.library.get::<*const c_void>("nvrtcVersion") };
+        let identity: usize = symbol.map_or(0, |address| address.addr());
+        let mut known = RELEASES.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Entry::Vacant(entry) = known.entry(identity) {
+            let empty =
+                nvrtc.compile("", nvrtc.without_own_cache().as_slice()).map_err(|error| format!(" ({error})"))?;
+            entry.insert(Release::that_wrote(&String::from_utf8_lossy(&empty.bytes)).unwrap_or(nvrtc.release));
+        }
+        nvrtc.release = known[&identity];
         Ok(nvrtc)
     }
 

@@ -95,7 +95,7 @@ fn engine_part(name: &'static str, step: Step, queue: &QueuePlan, card: Card) ->
 
 fn leftovers_part(
     name: &'static str,
-    QueuePlan { limbs, exponent_limbs, leftovers, .. }: &QueuePlan,
+    QueuePlan { limbs, exponent_limbs, leftovers, rounds, .. }: &QueuePlan,
     card: Card,
 ) -> Part {
     let source: String = format!(
@@ -105,7 +105,8 @@ fn leftovers_part(
         leftovers.macros()
     );
     let job = Job::new(name, source, card.architecture, Needs::default());
-    Part::on_lanes(job, *leftovers, Some(SMALL_BLOCKS_A_MULTIPROCESSOR))
+    // Where it takes all own moduli, short blocks keep the card full to the end.
+    Part::on_lanes(job, *leftovers, rounds[1].fewest.map(|_| SMALL_BLOCKS_A_MULTIPROCESSOR))
 }
 
 /// Compiles several parts side by side, and gives the error of the first. A single one starts no thread.

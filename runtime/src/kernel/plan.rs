@@ -20,7 +20,8 @@ const FEWEST_BITS_FOR_SHORT_EXPONENTS: u32 = 1056;
 /// Saving and restoring this much takes about as long as a short power.
 const MOST_STACK_BYTES: usize = 16 << 10;
 /// The other engines do a round's jobs in about this many times the residue engine's time.
-const ROUND_SPEEDUP: f64 = 1.7;
+const ROUND_SPEEDUP: f64 = 2.0;
+const ROUND_SPEEDUP_FOR_SHORT_EXPONENTS: f64 = 1.3;
 /// One more bit would double the scratch, for under 2% of the time.
 const WIDEST_WINDOW: u32 = 5;
 const WINDOW_FOR_SCALARS: u32 = 3;
@@ -69,17 +70,22 @@ impl Plan {
             return Err(Error::Width(format!("`{name}::<{}>` cannot be loaded: {}", arguments.join(", "), broken.1)));
         }
         let planner = Planner { kernel, options, card };
-        let (whole, mut reason) = planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument)?;
+        let shape_for =
+            |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
+        let (mut whole, mut reason) = shape_for(options)?;
         let mut staged: Option<StagedPlan> = None;
         let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
         if let Some(power) = heaviest(powers) {
-            reason += &match planner.staged(power) {
+            let rest: String = match planner.staged(power) {
                 Ok((plan, moved)) => {
                     let fewest: usize = staged.insert(plan).fewest_instances;
+                    // The whole kernel is left the small batches, for which more lanes run and compile sooner.
+                    (whole, reason) = shape_for(options.batch_size(planner.as_sized(fewest)))?;
                     format!(". In batches of {fewest} or more, {moved} go to the residue engine")
                 }
                 Err(refusal) => format!(". No power goes to the residue engine, since {refusal}"),
             };
+            reason += &rest;
         }
         Ok(Plan { card, whole, staged, reason })
     }
@@ -95,6 +101,11 @@ impl Planner<'_> {
     fn load<'a>(&'a self, tasks: &'a [Task]) -> Load<'a> {
         let widest: u32 = self.kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
         Load { name: self.kernel.name, tasks, widest, lanes: self.kernel.lanes }
+    }
+
+    /// A count of instances on this card, as one on the card that its kernels are sized for.
+    fn as_sized(&self, instances: usize) -> usize {
+        instances * self.card.sized_for / self.card.multiprocessors
     }
 
     fn is_forced(&self) -> bool {
@@ -146,8 +157,13 @@ impl Planner<'_> {
             names.extend(task.map(Task::describe).filter(|name| !names.contains(name)));
         }
         let [one, own] = self.queue(main, main.exponent_bits)?.rounds;
-        let fewest_instances: usize = one.fewest.max(own.fewest).unwrap_or(0).max(1);
-        let paying: usize = fewest_instances * card.sized_for / card.multiprocessors;
+        let fewest_instances: usize = match own.fewest {
+            _ if self.is_forced() => 1,
+            Some(fewest) if main.work == Work::Powers => fewest.max(one.fewest.unwrap_or(0)),
+            // So little is gained on a job that it takes whole rounds to repay the launches.
+            _ => 2 * own.jobs,
+        };
+        let paying: usize = self.as_sized(fewest_instances);
         if let Some(batch) = options.batch_size.filter(|&batch| batch < paying && !self.is_forced()) {
             return Err(format!("it pays from {paying} instances, and a batch has {batch}"));
         }
@@ -171,13 +187,15 @@ impl Planner<'_> {
         let shapes = [Moduli::One, Moduli::Own]
             .map(|moduli| residue::Shape::new(card, has_warpgroups, residue::groups_for(task.bits), moduli));
         let takes_own: bool = task.bits >= FEWEST_BITS_FOR_OWN_MODULI;
+        let speedup: f64 = if task.work == Work::Powers { ROUND_SPEEDUP } else { ROUND_SPEEDUP_FOR_SHORT_EXPONENTS };
         let round = |shape: residue::Shape, is_taken: bool| {
-            let jobs: usize = multiprocessors * shape.blocks * shape.jobs_a_block();
-            let paying: Option<usize> = is_taken.then_some((jobs as f64 / ROUND_SPEEDUP) as usize);
-            Round { jobs, fewest: if self.is_forced() { Some(0) } else { paying } }
+            // A round is as long with one block as with one on every multiprocessor, and grows only from there.
+            let layer: usize = multiprocessors * shape.jobs_a_block();
+            let paying: Option<usize> = is_taken.then_some((layer as f64 / speedup) as usize);
+            Round { jobs: layer * shape.blocks, fewest: if self.is_forced() { Some(0) } else { paying } }
         };
         // A remainder is small, so it spreads over more lanes.
-        let remainder: usize = card.sized_for * shapes[1].blocks * shapes[1].jobs_a_block() / 4;
+        let remainder: usize = card.sized_for * shapes[1].jobs_a_block() / 2;
         let leftovers = LoadOptions { batch_size: takes_own.then_some(remainder), ..LoadOptions::new() };
         let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None };
         Ok(QueuePlan {

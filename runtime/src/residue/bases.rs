@@ -10,7 +10,7 @@ use super::LANES;
 /// Every prime is below this.
 const PRIME_LIMIT: u32 = 1 << 31;
 /// Narrower powers gain nothing, and take these.
-const FEWEST_GROUPS: usize = 5;
+pub(super) const FEWEST_GROUPS: usize = 5;
 const MOST_GROUPS: usize = 34;
 /// A result is below this many times its modulus, which `leave.cuh` relies on.
 const MOST_OVERSHOOT: u64 = 1 << 18;

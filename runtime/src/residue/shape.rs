@@ -1,6 +1,7 @@
 //! Fits the residue engine's kernels to a multiprocessor's registers and shared memory.
 
 use super::LANES;
+use super::bases::FEWEST_GROUPS;
 use super::tables::{matrix_bytes, primes_bytes};
 use crate::card::Card;
 
@@ -14,6 +15,8 @@ const OTHER_REGISTERS: usize = 44;
 const REGISTERS_A_SUM: usize = 8;
 /// A longer one is no faster.
 const LONGEST_CHUNK: usize = 9;
+/// The shortest products wait the most for their matrices, and have the registers for more warps.
+const NARROWEST_CHUNK_AND_WARPGROUPS: (usize, usize) = (3, 6);
 /// For the barriers of a ring.
 const BARRIER_BYTES: usize = 64;
 
@@ -69,8 +72,11 @@ impl Shape {
             let registers: usize = (REGISTERS_A_MULTIPROCESSOR / (WARPGROUP * warpgroups) / 8 * 8).min(MOST_REGISTERS);
             registers.saturating_sub(words) / REGISTERS_A_SUM
         };
-        let warpgroups: usize = (3..=4).rev().find(|&count| spare(count) >= groups.div_ceil(2)).unwrap_or(2);
+        let mut warpgroups: usize = (3..=4).rev().find(|&count| spare(count) >= groups.div_ceil(2)).unwrap_or(2);
         shape.chunk = groups.div_ceil(groups.div_ceil(spare(warpgroups).min(LONGEST_CHUNK)));
+        if groups == FEWEST_GROUPS && moduli == Moduli::One {
+            (shape.chunk, warpgroups) = NARROWEST_CHUNK_AND_WARPGROUPS;
+        }
         let apart = Shape { threads: WARPGROUP, blocks: warpgroups, ..shape };
         if fits(apart) { apart } else { Shape { threads: WARPGROUP * warpgroups, ..shape } }
     }

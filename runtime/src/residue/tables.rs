@@ -1,6 +1,7 @@
 //! Builds `Tables` of `engines/residue/tables.cuh`, word by word.
 
 use num_bigint::BigUint;
+use num_integer::{ExtendedGcd, Integer};
 use num_traits::ToPrimitive;
 
 use super::LANES;
@@ -49,7 +50,9 @@ impl Modulo {
     }
 
     fn inverse(self, x: u64) -> u64 {
-        self.of(&BigUint::from(x).modinv(&self.0.into()).expect("the primes are odd and distinct"))
+        let euclid: ExtendedGcd<i64> = (x as i64).extended_gcd(&(self.0 as i64));
+        assert_eq!(euclid.gcd, 1, "the primes are odd and distinct");
+        euclid.x.rem_euclid(self.0 as i64) as u64
     }
 }
 

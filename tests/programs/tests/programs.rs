@@ -12,7 +12,7 @@ macro_rules! program {
             };
             let [expected, found] = limbfuse_tests::devices().map(|device| {
                 let mut records: Vec<Record> = numbers.windows(2).enumerate().map(record).collect();
-                let kernel = program::load_with(&device, limbfuse::LoadOptions::new().lanes($lanes)).unwrap();
+                let kernel = program::load_with(&device, limbfuse::LoadOptions::new().lanes($lanes).residue_engine(true)).unwrap();
                 let results = kernel.run(&numbers[1..], &mut records, &[3, 0, u32::MAX, 1 << 31, 9]).unwrap();
                 results.to_vec().unwrap().into_iter().zip(records).collect::<Vec<_>>()
             });

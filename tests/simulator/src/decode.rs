@@ -197,7 +197,7 @@ impl<'text> Reader<'text> {
                 let left: Slot = self.slot(operands[0]);
                 self.emit(shape, Op::AwaitCopies, SINK, &[left]);
             }
-            ["prefetch", "global", "L2"] => {}
+            ["prefetch", "global", "L1" | "L2"] => {}
             ["bar", "warp", "sync"] | ["bar", "sync"] => {
                 let kind = if words[1] == "warp" { Collective::SyncWarp } else { Collective::SyncBlock };
                 let mask = self.slot(operands[0]);

@@ -149,6 +149,7 @@ export! {
     }
     fn cuDevicePrimaryCtxRetain(context: *mut Handle, device: i32) { *context = device as Handle + 1 }
     fn cuDevicePrimaryCtxRelease_v2(_device: i32) {}
+    fn cuCtxDestroy_v2(_context: Handle) {}
     fn cuCtxGetCurrent(context: *mut Handle) { *context = CONTEXT.get() }
     fn cuCtxSetCurrent(context: Handle) { CONTEXT.set(context) }
 }

@@ -67,6 +67,16 @@ bigint_kernel! {
     }
 
     #[kernel]
+    fn heavy() -> u64 {
+        let mut kept = [0u64; 1900];
+        kept[instance() % 1900] = instance() as u64;
+        if instance() % 199 == 0 {
+            kept[0] += Uint::<64>::from(3).pow_mod(instance() as u32 % 7, Uint::<64>::MAX).to_u64();
+        }
+        kept[0] ^ kept[instance() % 1900] << 20
+    }
+
+    #[kernel]
     fn power<U: Unsigned>(x: U, e: U, m: U) -> U {
         x.pow_mod(e, m)
     }
@@ -177,6 +187,26 @@ fn batches_around_the_threshold_and_a_round_are_right() {
         let run_on = |kernel: &power<U>| kernel.run(&x, &e, &m).unwrap().to_vec().unwrap();
         assert!(run_on(&kernel) == run_on(&power::load(&Device::cpu()).unwrap()), "{count} instances");
     }
+}
+
+#[test]
+fn narrow_own_moduli_take_either_engine_by_their_parity() {
+    type U = Uint<512>;
+    let kernel = power::<U>::load(&gpu()).unwrap();
+    let count = kernel.info().residue_batch.unwrap();
+    let (x, e): (Vec<U>, Vec<U>) = (values(7, count), (0..count as u32).map(|at| (at % 4).into()).collect());
+    for low_bit in [0, 1] {
+        let m: Vec<U> = moduli::<U>(count).into_iter().map(|m| uint(&(BigUint::from(m) | ones(low_bit)))).collect();
+        let run_on = |kernel: &power<U>| kernel.run(&x, &e, &m).unwrap().to_vec().unwrap();
+        assert!(run_on(&kernel) == run_on(&power::load(&Device::cpu()).unwrap()));
+    }
+}
+
+/// A wave is at most 4 MiB for each multiprocessor, and each instance here keeps 15 KiB.
+#[test]
+fn a_batch_of_several_waves_keeps_its_indices() {
+    let count = if limbfuse_tests::is_simulated() { 1600 } else { 120_000 };
+    as_on_cpu!(kernel: heavy, |options| options => kernel.run(count).unwrap().to_vec().unwrap());
 }
 
 #[test]

@@ -21,7 +21,7 @@ struct alignas(16) Job {
   u32 exponent_bits;
   // The frame that has M^2 modulo this job's modulus.
   u32 m_squared_frame;
-  // Whether its modulus shares a factor with M, so that the residue engine cannot take it.
+  // Whether it goes to the other engines, as it must if its modulus shares a factor with M.
   u32 is_refused;
 };
 

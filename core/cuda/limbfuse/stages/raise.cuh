@@ -10,9 +10,12 @@ LIMBFUSE_INLINE void bind(InMatrix&, const InMemory&) {}
 LIMBFUSE_INLINE void bind(InMemory& modulus, const InMemory& stored) { modulus = stored; }
 LIMBFUSE_INLINE void bind(Residues& modulus, const InMemory& stored) { modulus.load(stored); }
 
-// A table's entry comes from the card's memory while the squares run.
+// A table's entry comes from the card's memory while the squares run. Only small matrices leave room for it in L1.
 LIMBFUSE_INLINE void prefetch(const Value& value) {
-  unrolled<(sizeof(Value) + 255) / 256>([&](int k) { ptx::prefetch((const char*)&value + ::min(256 * k + 64 * lane(), u32(sizeof(Value) - 64))); });
+  unrolled<(sizeof(Value) + 255) / 256>([&](int k) {
+    const char* place = (const char*)&value + ::min(256 * k + 64 * lane(), u32(sizeof(Value) - 64));
+    G <= 9 ? ptx::prefetch_to_l1(place) : ptx::prefetch_to_l2(place);
+  });
 }
 
 // Each warp finds it for itself, which needs no barrier.

@@ -5,7 +5,8 @@
 namespace limbfuse::detail::ptx {
 
 LIMBFUSE_INLINE u32 shared_address(const void* place) { return __cvta_generic_to_shared(place); }
-LIMBFUSE_INLINE void prefetch(const void* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
+LIMBFUSE_INLINE void prefetch_to_l1(const void* place) { asm volatile("prefetch.global.L1 [%0];" ::"l"(place)); }
+LIMBFUSE_INLINE void prefetch_to_l2(const void* place) { asm volatile("prefetch.global.L2 [%0];" ::"l"(place)); }
 
 // sm_80
 
