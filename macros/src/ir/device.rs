@@ -99,6 +99,8 @@ pub struct Room {
 /// How a kernel splits at its powers. It has no queue if it does not.
 #[derive(Default)]
 pub struct Stages {
+    /// The values other than scalars that its code moves at all pauses together, which its compile time follows.
+    pub moves: usize,
     pub queues: Vec<PowerQueue>,
     /// For each function, by the local that the `Let` defines.
     pub pauses: Vec<HashMap<LocalId, Pause>>,

@@ -14,6 +14,7 @@ use crate::types::Type;
 
 /// A shorter exponent has fewer products than the conversions cost.
 const FEWEST_EXPONENT_BITS: u32 = 12;
+const OPERANDS_OF_A_POWER: usize = 3;
 /// Each value on the stack starts at a multiple of this.
 const SLOT_BYTES: u64 = BATCH_ALIGNMENT as u64;
 
@@ -79,6 +80,8 @@ pub fn run(program: &Program, functions: &[Function]) -> Stages {
             let Some(pause) = pauses.get(&local) else { continue };
             let below: Room =
                 if let Value::Call { function, .. } = value { stacks[*function] } else { Room::default() };
+            let is_large = |&&saved: &&LocalId| !matches!(function.code.locals[saved].ty, Type::Scalar(_));
+            stages.moves += OPERANDS_OF_A_POWER + pause.saved.iter().filter(is_large).count();
             let own = pause.saved.iter().map(|&saved| &function.code.locals[saved].ty).chain([&Type::U32]);
             deepest = deepest.or(own.fold(below, |room, ty| room.and(slot(program, ty))));
         }

@@ -89,7 +89,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn stages(&self, Stages { queues, most_pauses, stack, .. }: &Stages, source: &str) -> TokenStream {
+    fn stages(&self, Stages { queues, most_pauses, stack, moves, .. }: &Stages, source: &str) -> TokenStream {
         let exponent_widths = queues.iter().map(|queue| self.bits(&queue.exponent));
         let (most_pauses, Room { fixed, generic_numbers }) = (optional(*most_pauses), stack);
         code! {
@@ -97,6 +97,7 @@ impl Emitter<'_> {
                 source: #source,
                 exponent_widths: ::std::vec![#(#exponent_widths),*],
                 most_pauses: #most_pauses,
+                moves: #moves,
                 stack_bytes: #fixed,
                 generics_on_stack: #generic_numbers,
             }

@@ -41,6 +41,8 @@ pub struct Stages {
     pub exponent_widths: Vec<u32>,
     /// How often an instance can pause, or `None` where a loop decides that.
     pub most_pauses: Option<u32>,
+    /// The values other than scalars that its code moves at all pauses together.
+    pub moves: usize,
     /// What a paused instance saves is at most this, and that many of its widest type argument.
     pub stack_bytes: u64,
     /// See `stack_bytes`.

@@ -19,6 +19,8 @@ const FEWEST_BITS_FOR_OWN_MODULI: u32 = 576;
 const FEWEST_BITS_FOR_SHORT_EXPONENTS: u32 = 1056;
 /// Saving and restoring this much takes about as long as a short power.
 const MOST_STACK_BYTES: usize = 16 << 10;
+/// A stage's compile time outgrows these: 2300 take over a minute.
+const MOST_MOVES: usize = 256;
 /// The other engines do a round's jobs in about this many times the residue engine's time.
 const ROUND_SPEEDUP: f64 = 2.0;
 const ROUND_SPEEDUP_FOR_SHORT_EXPONENTS: f64 = 1.3;
@@ -144,6 +146,9 @@ impl Planner<'_> {
         let cost = |tasks: &[Task]| tasks.iter().map(Task::cost).sum::<f64>();
         if cost(&moved) < LEAST_SHARE * cost(&kernel.tasks) && !self.is_forced() {
             return Err("they are a small part of its work".to_owned());
+        }
+        if stages.moves > MOST_MOVES && !self.is_forced() {
+            return Err("its code has so many that it would compile slowly; put them in a loop".to_owned());
         }
         let stack_bytes: usize = self.stack_bytes(stages);
         if stack_bytes > MOST_STACK_BYTES {

@@ -229,6 +229,24 @@ fn auto_says_where_powers_go_and_why() {
 }
 
 #[test]
+fn a_long_line_of_powers_stays_in_place() {
+    macro_rules! in_a_line {
+        ($($exponent:literal)*) => {
+            bigint_kernel! {
+                #[kernel]
+                fn line(mut x: Uint<2048>, e: Uint<2048>, m: Uint<2048>) -> Uint<2048> {
+                    $(x = x.pow_mod(e + $exponent, m).pow_mod(e, m).pow_mod(m, m).pow_mod(x, m);)*
+                    x
+                }
+            }
+        };
+    }
+    in_a_line!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24);
+    let info = line::precompile("sm_90", LoadOptions::new()).unwrap();
+    assert!(info.residue_batch.is_none() && info.reason.ends_with("put them in a loop"), "{}", info.reason);
+}
+
+#[test]
 fn a_cheap_check_does_not_set_the_lanes_of_a_signer() {
     let info = checked_signature::precompile("sm_90", LoadOptions::new().residue_engine(false)).unwrap();
     assert!(info.reason.starts_with("4 lanes and the integer engine, since most of its work is 1024-bit powers"));
