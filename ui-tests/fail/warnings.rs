@@ -28,6 +28,10 @@ limbfuse::bigint_kernel! {
     fn allowed() -> bool {
         5 < 0
     }
+
+    #[derive(serde::Serialize)] // error
+    #[modulus = 101]
+    struct StoresItsForm(Uint<32>);
 }
 
 fn main() {}
