@@ -1,14 +1,14 @@
 //! Loaded modules, and their cache in memory.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, RwLockReadGuard};
 
 use cudarc::driver::sys::{self, CUfunction_attribute};
 use cudarc::driver::{CudaContext, result};
 
 use super::{Gpu, driver_error};
 use crate::Error;
-use crate::jit::{Image, Job, local_memory};
+use crate::jit::{Bundled, Image, Job, local_memory};
 
 pub(crate) struct Module {
     context: Arc<CudaContext>,
@@ -38,30 +38,36 @@ impl Gpu {
             tracing::trace!(kernel = job.name, "found in memory");
             return Ok((module.clone(), true));
         }
-        let (image, cached): (Arc<Image>, bool) =
-            self.bundled_image(job).map(|image| (image, true)).or_else(|refusal| {
-                refusal.iter().for_each(|reason| tracing::warn!(kernel = job.name, "{reason}"));
-                match (job.image(Some(self.driver)), refusal) {
-                    (Err(Error::Nvrtc(missing)), Some(reason)) => {
-                        Err(Error::Nvrtc(format!("{reason}. To compile it here: {missing}")))
-                    }
-                    (compiled, _) => compiled.map(|(image, cached)| (Arc::new(image), cached)),
-                }
-            })?;
+        let (image, cached) = self.image(job)?;
         let module: Module = Module::load(&self.context, &image, job.needs.shared_bytes)?;
         local_memory::check(job.name, module.local_bytes)?;
         Ok((entry.insert(Arc::new(module)).clone(), cached))
     }
 
-    fn bundled_image(&self, job: &Job) -> Result<Arc<Image>, Option<String>> {
-        self.bundled.read().unwrap_or_else(PoisonError::into_inner).find(job, self.driver)
+    fn bundled(&self) -> RwLockReadGuard<'_, Bundled> {
+        self.bundled.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// From a bundle, or else from the disk or NVRTC, and whether that took no compilation.
+    fn image(&self, job: &Job) -> Result<(Arc<Image>, bool), Error> {
+        if let Some(image) = self.bundled().find(job, self.driver) {
+            return Ok((image, true));
+        }
+        let refusal: Option<String> = self.bundled().why_missing(job, self.driver);
+        refusal.iter().for_each(|reason| tracing::warn!(kernel = job.name, "{reason}"));
+        match (job.image(Some(self.driver)), refusal) {
+            (Err(Error::Nvrtc(missing)), Some(reason)) => {
+                Err(Error::Nvrtc(format!("{reason}. To compile it here: {missing}")))
+            }
+            (compiled, _) => compiled.map(|(image, cached)| (Arc::new(image), cached)),
+        }
     }
 
     /// Whether it has been compiled before.
     pub fn has_ready(&self, job: &Job) -> bool {
         let entry = self.modules.lock().unwrap_or_else(PoisonError::into_inner).get(&job.key).cloned();
         entry.is_some_and(|entry| entry.try_lock().is_ok_and(|module| module.is_some()))
-            || self.bundled.read().unwrap_or_else(PoisonError::into_inner).has(job)
+            || self.bundled().has(job)
             || job.is_on_disk(self.driver)
     }
 }

@@ -51,17 +51,21 @@ impl Bundled {
         self.images_for(job).next().is_some()
     }
 
-    /// The image for a job, or why none will do. The reason is `None` where there are no images at all.
-    pub fn find(&self, job: &Job, driver: DriverVersion) -> Result<Arc<Image>, Option<String>> {
-        let (Job { name, architecture, .. }, own) = (job, || self.images_for(job));
-        let loadable = own().filter(|image| driver.loads(image.compiler, image.is_ptx()));
-        if let Some(image) = loadable.max_by_key(|image| image.compiler.warning(None).is_none()) {
-            return Ok(image.clone());
+    /// One that this driver can load, from a compiler without the known fault if there is a choice.
+    pub fn find(&self, job: &Job, driver: DriverVersion) -> Option<Arc<Image>> {
+        let loadable = self.images_for(job).filter(|image| driver.loads(image.compiler, image.is_ptx()));
+        loadable.max_by_key(|image| !image.compiler.miscompiles()).cloned()
+    }
+
+    /// Why `find` gave nothing. `None` where there are no images at all.
+    pub fn why_missing(&self, job: &Job, driver: DriverVersion) -> Option<String> {
+        if self.0.is_empty() {
+            return None;
         }
+        let Job { name, architecture, .. } = job;
         let others: Vec<String> =
             self.contents().iter().filter(|each| each.0 == *name).map(|each| format!("sm_{}", each.1)).collect();
-        Err(Some(match own().next() {
-            _ if self.0.is_empty() => return Err(None),
+        Some(match self.images_for(job).next() {
             Some(image) => format!(
                 "the bundle's `{name}` is from NVRTC {}, which is too new for a driver for {driver}; build it with NVRTC {}",
                 image.compiler, driver.0
@@ -76,7 +80,7 @@ impl Bundled {
             None => format!(
                 "the bundle's `{name}` has another source, widths or options, or is from another limbfuse; build it again"
             ),
-        }))
+        })
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {

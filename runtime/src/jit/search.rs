@@ -36,7 +36,7 @@ fn paths() -> Vec<PathBuf> {
 pub(crate) fn choose(architecture: u32, driver: Option<DriverVersion>) -> Result<&'static Nvrtc, Error> {
     static CANDIDATES: LazyLock<Vec<Candidate>> =
         LazyLock::new(|| paths().into_iter().map(|path| (path, OnceLock::new())).collect());
-    let flaws = |nvrtc: &&Nvrtc| (nvrtc.release.warning(driver).is_some(), !nvrtc.assembles(architecture));
+    let flaws = |nvrtc: &&Nvrtc| (nvrtc.release.miscompiles(), !nvrtc.assembles(architecture));
     let (mut usable, mut tried): (Vec<&Nvrtc>, Vec<String>) = Default::default();
     for (path, opened) in &*CANDIDATES {
         match (opened.get_or_init(|| Nvrtc::open(path)), driver) {

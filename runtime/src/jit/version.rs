@@ -22,9 +22,13 @@ impl Release {
         Some(Release(numbers.next()??, numbers.next()??, numbers.next()??))
     }
 
+    pub fn miscompiles(self) -> bool {
+        MISCOMPILING.contains(&self)
+    }
+
     /// What to tell its user, if it has the known fault.
     pub fn warning(self, driver: Option<DriverVersion>) -> Option<String> {
-        MISCOMPILING.contains(&self).then(|| {
+        self.miscompiles().then(|| {
             format!(
                 "NVRTC {self} can miscompile nested branches, and so give wrong results. {}",
                 how_to_install(driver)

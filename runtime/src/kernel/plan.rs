@@ -161,7 +161,8 @@ impl Planner<'_> {
             queues.push(task.map(|task| self.queue(task, exponent_width)).transpose()?);
             names.extend(task.map(Task::describe).filter(|name| !names.contains(name)));
         }
-        let [one, own] = self.queue(main, main.exponent_bits)?.rounds;
+        let main_queue: Option<&QueuePlan> = main.queue.and_then(|index| queues[index].as_ref());
+        let [one, own] = main_queue.expect("a power that moves has a queue").rounds;
         let fewest_instances: usize = match own.fewest {
             _ if self.is_forced() => 1,
             Some(fewest) if main.work == Work::Powers => fewest.max(one.fewest.unwrap_or(0)),
@@ -189,8 +190,8 @@ impl Planner<'_> {
     fn queue(&self, task: &Task, exponent_width: u32) -> Result<QueuePlan, String> {
         let (card, multiprocessors) = (self.card, self.card.multiprocessors);
         let has_warpgroups: bool = card.architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups;
-        let shapes = [Moduli::One, Moduli::Own]
-            .map(|moduli| residue::Shape::new(card, has_warpgroups, residue::groups_for(task.bits), moduli));
+        let groups: usize = residue::groups_for(task.bits);
+        let shapes = [Moduli::One, Moduli::Own].map(|moduli| residue::Shape::new(card, has_warpgroups, groups, moduli));
         let takes_own: bool = task.bits >= FEWEST_BITS_FOR_OWN_MODULI;
         let speedup: f64 = if task.work == Work::Powers { ROUND_SPEEDUP } else { ROUND_SPEEDUP_FOR_SHORT_EXPONENTS };
         let round = |shape: residue::Shape, is_taken: bool| {
