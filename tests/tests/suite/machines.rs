@@ -151,8 +151,12 @@ fn fatal_errors_come_with_advice() {
 
 #[test]
 fn kernels_fit_each_architecture_under_both_compilers() {
-    for which in ["12", "13"] {
-        assert_prints(without_simulator("every-architecture").env("LIMBFUSE_NVRTC", nvrtc(which)), &["24 kernels fit"]);
+    // 12.6 does not know sm_120, which gets PTX from it.
+    for (which, assembled) in [("12", "20 assembled"), ("12.9", "24 assembled"), ("13", "24 assembled")] {
+        assert_prints(
+            without_simulator("every-architecture").env("LIMBFUSE_NVRTC", nvrtc(which)),
+            &["24 kernels fit", assembled],
+        );
     }
 }
 

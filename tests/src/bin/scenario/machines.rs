@@ -45,7 +45,7 @@ pub fn long_run() -> Result<String, Error> {
 /// One kernel for each engine, and the residue engine with matrices that stay and that stream.
 pub fn every_architecture() -> Result<String, Error> {
     let in_place: LoadOptions = LoadOptions::new().residue_engine(false);
-    let mut count: usize = 0;
+    let (mut count, mut assembled): (usize, usize) = (0, 0);
     for architecture in ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_120"] {
         let all: [KernelInfo; 4] = [
             square::precompile(architecture, in_place)?,
@@ -53,13 +53,14 @@ pub fn every_architecture() -> Result<String, Error> {
             power::<Uint<512>>::precompile(architecture, LoadOptions::new().lanes(4))?,
             power::<Uint<2304>>::precompile(architecture, LoadOptions::new())?,
         ];
+        assembled += all.iter().filter(|info| info.registers.is_some()).count();
         // The tensor engine trades a few words for occupancy.
         match all.iter().find(|info| info.spill_bytes.is_some_and(|bytes| bytes > 200)) {
             Some(info) => return Ok(format!("{architecture} spills: {info:?}")),
             None => count += all.len(),
         }
     }
-    Ok(format!("{count} kernels fit"))
+    Ok(format!("{count} kernels fit, {assembled} assembled"))
 }
 
 /// The work is made slow on all but 8 lanes, so that the winner does not depend on the machine.
