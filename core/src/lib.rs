@@ -8,3 +8,5 @@ pub mod headers;
 pub mod montgomery;
 pub mod operations;
 pub mod shared_constants;
+#[cfg(feature = "words")]
+pub mod words;

@@ -11,6 +11,7 @@ mod root;
 mod rust;
 mod types;
 
+use limbfuse_core::descriptor::{LIMB_BITS, MAX_BITS};
 use proc_macro2::{TokenStream, TokenTree};
 
 use diagnostics::Diagnostics;
@@ -34,6 +35,18 @@ pub fn bigint_kernel_in(input: proc_macro::TokenStream) -> proc_macro::TokenStre
     let mut tokens = TokenStream::from(input).into_iter();
     let Some(TokenTree::Group(root)) = tokens.next() else { return proc_macro::TokenStream::new() };
     root::rooted_at(&root.stream(), expand(tokens.collect())).into()
+}
+
+/// Calls the macro of this name with a row of literals for each width. rustc would take seconds to tell apart a
+/// thousand `impl`s whose widths are expressions.
+#[doc(hidden)]
+#[proc_macro]
+pub fn for_each_width(name: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let row = |limbs: u32| {
+        let [bits, double, half] = [limbs, 2 * limbs, limbs.div_ceil(2)].map(|limbs| MAX_BITS.min(limbs * LIMB_BITS));
+        format!("{bits} {limbs} {} {} {double} {half};", bits / u8::BITS, bits.div_ceil(u64::BITS))
+    };
+    format!("{name}! {{ {} }}", (1..=MAX_BITS / LIMB_BITS).map(row).collect::<String>()).parse().unwrap_or_default()
 }
 
 fn expand(input: TokenStream) -> TokenStream {

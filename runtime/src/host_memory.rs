@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use rayon::prelude::*;
 
-use crate::types::decode_all;
+use crate::types::{decode_all, plain_bytes_mut, plain_values};
 use crate::{Element, Error};
 
 const BLOCK_BYTES: usize = 8 << 10;
@@ -56,7 +56,7 @@ fn fill_blank<T: Element>(places: &mut [MaybeUninit<T>]) -> &mut [T] {
 
 /// Gives every place a value.
 pub(crate) fn decode_fresh<T: Element>(places: &mut [MaybeUninit<T>], bytes: &[u8]) -> Result<(), Error> {
-    if let Some(values) = T::plain_values(bytes).and_then(|values| values.get(..places.len())) {
+    if let Some(values) = plain_values::<T>(bytes).and_then(|values| values.get(..places.len())) {
         // SAFETY: both have this length, one is borrowed uniquely, and `T` is `Copy`.
         unsafe { places.as_mut_ptr().cast::<T>().copy_from_nonoverlapping(values.as_ptr(), values.len()) };
         return Ok(());
@@ -73,7 +73,7 @@ pub(crate) fn decode_fresh<T: Element>(places: &mut [MaybeUninit<T>], bytes: &[u
 
 /// Overwrites every value.
 pub(crate) fn decode_over<T: Element>(values: &mut [T], bytes: &[u8]) -> Result<(), Error> {
-    match T::plain_bytes_mut(values) {
+    match plain_bytes_mut(values) {
         Some(plain) => plain.copy_from_slice(bytes),
         None => with_stack_for::<T, _>(|| decode_all(values, bytes))??,
     }

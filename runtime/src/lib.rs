@@ -23,6 +23,7 @@
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("limbfuse needs a 64-bit little-endian host, whose values lie in memory as the GPU's do");
 
+mod arithmetic;
 mod buffer;
 mod bundle;
 mod card;
@@ -38,6 +39,7 @@ mod kernel;
 mod residue;
 mod types;
 
+pub use arithmetic::Exponent;
 pub use buffer::Buffer;
 pub use bundle::Bundle;
 /// The version of cudarc whose types [`Device::from_stream`] and [`Buffer::from_cuda_slice`] take.
@@ -50,8 +52,8 @@ pub use kernel::{KernelInfo, LoadOptions, Loadable, Pending, Source, SourceMut, 
 pub use limbfuse_core::error::ArithError;
 pub use num_bigint::BigUint;
 pub use types::{
-    Auto, Barrett, Bits, Descriptor, Element, Field, Mode, Mont, MontgomeryModulus, OnErrorNone, OnErrorPrintTrap,
-    OnErrorReport, OnErrorTrap, Policy, Thread, Uint, Unsigned, Warp, Wide, Width,
+    Arithmetic, Auto, Barrett, Bits, Descriptor, Element, Field, Mode, Mont, MontgomeryModulus, OnErrorNone,
+    OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Thread, Uint, Unsigned, Warp, Wide, Width,
 };
 
 /// Declares big-integer kernels, with the types, constants and helpers that they use.
@@ -69,13 +71,21 @@ macro_rules! bigint_kernel {
 /// What generated code calls. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{Batch, Outcome, ops, steps};
+    pub use crate::cpu::{Batch, Outcome, steps};
     pub use crate::fault::Fault;
     pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Site, Stages, Task, host_output};
-    pub use crate::types::{Cursor, FieldConstants, c_layout, describe};
+    pub use crate::types::{
+        Cursor, FieldConstants, Leaf, Leaves, Plain, c_layout, describe, field_element, parse_field, plain_constant,
+        read_or, total, zeroed_or,
+    };
     pub use bytemuck::{self, Pod, Zeroable};
     pub use limbfuse_core::operations::Work;
     pub use limbfuse_macros::bigint_kernel_in;
     #[cfg(feature = "serde")]
-    pub use {crate::types::reduced_form, serde::Deserializer};
+    pub use {crate::types::reduced_form, serde};
+
+    /// The function of each row of the operation table.
+    pub mod ops {
+        pub use crate::arithmetic::*;
+    }
 }

@@ -1,5 +1,7 @@
 //! Aliases, structs, fields and constants on the host.
 
+use limbfuse_core::montgomery::{m_prime, to_form};
+use num_bigint::BigUint;
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Member, Path, Visibility};
@@ -183,13 +185,12 @@ impl Emitter<'_> {
                 code!(#name(#modulus))
             }
         });
-        let (plain, label) = (plain_data(&TokenStream::new(), &code!(#name)), format!("{name}({{}})"));
+        let r: BigUint = to_form(&BigUint::from(1u32), &field.modulus.clone().max(1u32.into()), field.descriptor.bits);
+        let r_squared: BigUint = to_form(&r, &field.modulus.clone().max(1u32.into()), field.descriptor.bits);
+        let [r, r_squared] = [r, r_squared].map(|value| self.known(&inner, &Known::Number(value.into())));
+        let (label, m_prime) = (name.to_string(), m_prime(field.modulus.iter_u32_digits().next().unwrap_or(1)));
         let private = code! {
-            #plain
-            impl ::limbfuse::__private::FieldConstants for #name {
-                type Uint = #uint;
-                const MODULUS: #uint = #modulus;
-            }
+            ::limbfuse::__field!(#name, #label, #uint, #modulus, #r, #r_squared, #m_prime);
             impl #name {
                 /// The element 0.
                 pub const ZERO: Self = #zero;
@@ -210,11 +211,6 @@ impl Emitter<'_> {
             impl ::core::convert::From<::core::primitive::u32> for #name {
                 fn from(value: ::core::primitive::u32) -> Self {
                     Self::new(::core::convert::From::from(value))
-                }
-            }
-            impl ::core::fmt::Debug for #name {
-                fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
-                    ::core::write!(formatter, #label, self.value())
                 }
             }
         };
@@ -258,7 +254,7 @@ fn check_when_read(Header { attributes, name, .. }: &Header, uint: &TokenStream)
     let path: String = format!("{name}::__reduced_form");
     let function: TokenStream = code! {
         impl #name {
-            fn __reduced_form<'de, __D: ::limbfuse::__private::Deserializer<'de>>(deserializer: __D) -> ::core::result::Result<#uint, __D::Error> {
+            fn __reduced_form<'de, __D: ::limbfuse::__private::serde::Deserializer<'de>>(deserializer: __D) -> ::core::result::Result<#uint, __D::Error> {
                 ::limbfuse::__private::reduced_form::<Self, __D>(deserializer)
             }
         }

@@ -10,7 +10,7 @@ use super::workers::with_workers;
 use super::{Fault, Outcome};
 use crate::Error;
 use crate::host_memory::{decoded_vec, reserved_vec};
-use crate::types::{Element, encode_all};
+use crate::types::{Element, encode_all, plain_values};
 
 /// Bounds on the results that are held at once. A round still has one for each worker.
 const ROUND_INSTANCES: usize = 1 << 14;
@@ -57,7 +57,7 @@ impl<'a> Batch<'a> {
             Bytes::Read(Cow::Borrowed(bytes)) => bytes,
             Bytes::Write(bytes) => bytes,
         };
-        T::plain_values(bytes).map_or_else(|| decoded_vec(bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
+        plain_values(bytes).map_or_else(|| decoded_vec(bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
     }
 
     /// Takes an argument of which each instance copies one element.

@@ -1,7 +1,6 @@
-//! The CPU back end. It computes with num-bigint and shares no arithmetic with the device library.
+//! The CPU back end.
 
 mod batch;
-pub mod ops;
 pub mod steps;
 mod views;
 mod workers;

@@ -5,7 +5,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 
 use super::Bytes;
 use crate::host_memory::decoded_vec;
-use crate::types::encode_all;
+use crate::types::{encode_all, plain_values, plain_values_mut};
 use crate::{Element, Error};
 
 /// An argument that is read and updated one element at a time. No writer ever waits, since updates follow a round.
@@ -43,13 +43,13 @@ pub struct Scattered<'a, T: Element> {
 
 impl<'a, T: Element> Scattered<'a, T> {
     pub(super) fn new(bytes: &'a mut [u8]) -> Result<Self, Error> {
-        let copy: Vec<T> = if T::plain_values(bytes).is_some() { Vec::new() } else { decoded_vec(bytes)? };
+        let copy: Vec<T> = if plain_values::<T>(bytes).is_some() { Vec::new() } else { decoded_vec(bytes)? };
         Ok(Scattered { bytes, copy })
     }
 
     /// The whole table.
     pub fn values(&mut self) -> &mut [T] {
-        T::plain_values_mut(self.bytes).unwrap_or(&mut self.copy)
+        plain_values_mut(self.bytes).unwrap_or(&mut self.copy)
     }
 }
 

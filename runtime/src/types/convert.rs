@@ -4,21 +4,43 @@ use num_bigint::BigUint;
 
 use super::uint::for_every_uint;
 use super::{Bits, Descriptor, Mode, Policy, Uint, Width, big, wrapped};
-use crate::Error;
+use crate::{Error, arithmetic};
 
 for_every_uint! {
     impl [] {
         /// From bytes, lowest first. Short input and extra zeros are fine.
         pub fn from_le_slice(bytes: &[u8]) -> Result<Self, Error> {
-            Self::from_le_bytes(bytes.iter())
+            Self::from_rising_bytes(bytes.iter())
         }
 
         /// From bytes, highest first. Short input and leading zeros are fine.
         pub fn from_be_slice(bytes: &[u8]) -> Result<Self, Error> {
-            Self::from_le_bytes(bytes.iter().rev())
+            Self::from_rising_bytes(bytes.iter().rev())
         }
 
-        fn from_le_bytes<'a>(mut bytes: impl Iterator<Item = &'a u8>) -> Result<Self, Error> {
+        /// From `[u8; BITS / 8]`, lowest first.
+        pub fn from_le_bytes(bytes: <Bits<BITS> as Width>::Bytes) -> Self {
+            arithmetic::from_le_bytes(bytes)
+        }
+
+        /// From `[u8; BITS / 8]`, highest first.
+        pub fn from_be_bytes(bytes: <Bits<BITS> as Width>::Bytes) -> Self {
+            arithmetic::from_be_bytes(bytes)
+        }
+
+        /// A width below 64 bits does not compile.
+        pub const fn from_u64(value: u64) -> Self {
+            const { assert!(BITS >= 64, "a `u64` does not fit this width") };
+            Self::starting_with(value as u128, 0)
+        }
+
+        /// A width below 128 bits does not compile.
+        pub const fn from_u128(value: u128) -> Self {
+            const { assert!(BITS >= 128, "a `u128` does not fit this width") };
+            Self::starting_with(value, 0)
+        }
+
+        fn from_rising_bytes<'a>(mut bytes: impl Iterator<Item = &'a u8>) -> Result<Self, Error> {
             let mut value = Self::ZERO;
             for (target, byte) in bytemuck::bytes_of_mut(&mut value).iter_mut().zip(&mut bytes) {
                 *target = *byte;

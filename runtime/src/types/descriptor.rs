@@ -1,14 +1,15 @@
 //! The three parts of a descriptor, as types.
 
-use std::fmt::{Debug, Display, LowerHex};
+use std::fmt::{Binary, Debug, Display, LowerHex, Octal, UpperHex};
 use std::hash::Hash;
+use std::ops::Deref;
 use std::str::FromStr;
 
 use bytemuck::Pod;
 use limbfuse_core::descriptor as rules;
 use num_bigint::BigUint;
 
-use super::{Element, Uint};
+use super::{Arithmetic, Element, Uint};
 use crate::Error;
 
 mod sealed {
@@ -28,20 +29,39 @@ pub struct Bits<const BITS: usize>;
 pub trait Width: Sealed {
     /// `[u32; BITS / 32]`.
     type Limbs: Pod + Send + Sync + AsRef<[u32]> + AsMut<[u32]>;
+    /// `[u8; BITS / 8]`.
+    type Bytes: Bytes;
+    #[doc(hidden)]
+    type __Words: Words;
+    #[doc(hidden)]
+    type __Double<M: Mode, P: Policy>: Descriptor;
+    #[doc(hidden)]
+    type __Half<M: Mode, P: Policy>: Descriptor;
 }
 
+/// An array of bytes, as generic code of the CPU back end needs it.
+pub trait Bytes: Element + Pod + Eq + Debug + AsRef<[u8]> + AsMut<[u8]> {}
+impl<const N: usize> Bytes for [u8; N] {}
+
+/// An array of 64-bit words.
+pub trait Words: Pod + AsRef<[u64]> + AsMut<[u64]> {}
+impl<const N: usize> Words for [u64; N] {}
+
+/// Where there is no double or no half, another width stands in, and loading a kernel that needs it fails.
 macro_rules! widths {
-    (@each $digits:tt) => { widths!(@rows $digits $digits); };
-    (@rows [$($high:literal)*] $lows:tt) => { $(widths!(@row $high $lows);)* };
-    (@row $high:literal [$($low:literal)*]) => {$(
+    ($($bits:literal $limbs:literal $bytes:literal $words:literal $double:literal $half:literal;)*) => {$(
         #[doc(hidden)]
         #[diagnostic::do_not_recommend]
-        impl Width for Bits<{ 32 * (32 * $high + $low + 1) }> {
-            type Limbs = [u32; 32 * $high + $low + 1];
+        impl Width for Bits<$bits> {
+            type Limbs = [u32; $limbs];
+            type Bytes = [u8; $bytes];
+            type __Words = [u64; $words];
+            type __Double<M: Mode, P: Policy> = Uint<$double, M, P>;
+            type __Half<M: Mode, P: Policy> = Uint<$half, M, P>;
         }
     )*};
 }
-widths!(@each [0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31]);
+limbfuse_macros::for_each_width!(widths);
 impl<const BITS: usize> Sealed for Bits<BITS> {}
 
 /// Who holds a value in a kernel. Results never depend on it.
@@ -107,6 +127,10 @@ pub trait Descriptor:
     + Debug
     + Display
     + LowerHex
+    + UpperHex
+    + Binary
+    + Octal
+    + Deref<Target = Arithmetic<Self>>
     + From<u32>
     + Into<BigUint>
     + FromStr<Err = Error>
@@ -118,6 +142,14 @@ pub trait Descriptor:
     type Mode: Mode;
     #[doc(hidden)]
     type Policy: Policy;
+    #[doc(hidden)]
+    type __Bytes: Bytes;
+    #[doc(hidden)]
+    type __Words: Words;
+    #[doc(hidden)]
+    type __Double: Descriptor;
+    #[doc(hidden)]
+    type __Half: Descriptor;
 
     /// The limbs, lowest first.
     fn limbs(&self) -> &[u32];
@@ -142,6 +174,10 @@ where
     const BITS: u32 = BITS as u32;
     type Mode = M;
     type Policy = P;
+    type __Bytes = <Bits<BITS> as Width>::Bytes;
+    type __Words = <Bits<BITS> as Width>::__Words;
+    type __Double = <Bits<BITS> as Width>::__Double<M, P>;
+    type __Half = <Bits<BITS> as Width>::__Half<M, P>;
 
     fn limbs(&self) -> &[u32] {
         self.limbs.as_ref()

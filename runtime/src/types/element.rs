@@ -2,7 +2,9 @@
 
 use limbfuse_core::error::ArithError;
 
-use super::{Barrett, Bits, Descriptor, Mode, Mont, MontgomeryModulus, Policy, Uint, Wide, Width};
+use super::plain::{Plain, plain_bytes, plain_bytes_mut};
+use super::structs::{Cursor, c_layout};
+use super::{Barrett, Bits, Descriptor, Leaf, Leaves, Mode, Mont, MontgomeryModulus, Policy, Uint, Wide, Width};
 use crate::Error;
 
 /// A type that a [`Buffer`](crate::Buffer) can hold. `bigint_kernel!` implements it for its structs.
@@ -14,6 +16,8 @@ pub trait Element: Copy + Send + Sync + 'static {
     /// Its size on the host, plus that of each part that is decoded by value, at any depth. It bounds a stack.
     #[doc(hidden)]
     const NESTED_BYTES: usize;
+    #[doc(hidden)]
+    const __PLAIN: Option<Plain<Self>> = None;
 
     /// The value whose bytes are all zero.
     #[doc(hidden)]
@@ -22,29 +26,15 @@ pub trait Element: Copy + Send + Sync + 'static {
     fn encode(&self, bytes: &mut [u8]);
     #[doc(hidden)]
     fn decode(bytes: &[u8]) -> Option<Self>;
-
-    /// The bytes, for a type that lies in host memory as it does in a buffer.
+    /// Adds the parts of one that starts at this offset.
     #[doc(hidden)]
-    fn plain_bytes(_values: &[Self]) -> Option<&[u8]> {
-        None
-    }
-    #[doc(hidden)]
-    fn plain_bytes_mut(_values: &mut [Self]) -> Option<&mut [u8]> {
-        None
-    }
-    /// The reverse, if the bytes are aligned.
-    #[doc(hidden)]
-    fn plain_values(_bytes: &[u8]) -> Option<&[Self]> {
-        None
-    }
-    #[doc(hidden)]
-    fn plain_values_mut(_bytes: &mut [u8]) -> Option<&mut [Self]> {
-        None
+    fn __leaves(offset: usize, leaves: &mut Leaves) {
+        leaves.push((offset, Leaf::Other(std::any::type_name::<Self>())));
     }
 }
 
 pub(crate) fn encode_all<T: Element>(values: &[T], bytes: &mut [u8]) {
-    match T::plain_bytes(values) {
+    match plain_bytes(values) {
         Some(plain) => bytes.copy_from_slice(plain),
         None => bytes.chunks_mut(T::LAYOUT.0.max(1)).zip(values).for_each(|(bytes, value)| value.encode(bytes)),
     }
@@ -52,7 +42,7 @@ pub(crate) fn encode_all<T: Element>(values: &[T], bytes: &mut [u8]) {
 
 /// Unless `T` is plain, each value passes through the stack.
 pub(crate) fn decode_all<T: Element>(values: &mut [T], bytes: &[u8]) -> Result<(), Error> {
-    if let Some(plain) = T::plain_bytes_mut(values) {
+    if let Some(plain) = plain_bytes_mut(values) {
         plain.copy_from_slice(bytes);
         return Ok(());
     }
@@ -62,39 +52,6 @@ pub(crate) fn decode_all<T: Element>(values: &mut [T], bytes: &[u8]) -> Result<(
     Ok(())
 }
 
-/// The size and alignment of a struct with these fields.
-pub const fn c_layout(mut fields: &[(usize, usize)]) -> (usize, usize) {
-    let (mut end, mut largest): (usize, usize) = (0, 1);
-    while let [(size, alignment), rest @ ..] = fields {
-        end = end.next_multiple_of(*alignment) + *size;
-        largest = if *alignment > largest { *alignment } else { largest };
-        fields = rest;
-    }
-    (end.next_multiple_of(largest), largest)
-}
-
-/// Walks the fields of a struct.
-#[derive(Default)]
-pub struct Cursor(usize);
-
-impl Cursor {
-    fn advance<T: Element>(&mut self) -> std::ops::Range<usize> {
-        let start = self.0.next_multiple_of(T::LAYOUT.1);
-        self.0 = start + T::LAYOUT.0;
-        start..self.0
-    }
-
-    /// Writes the next field.
-    pub fn encode<T: Element>(&mut self, field: &T, bytes: &mut [u8]) {
-        field.encode(&mut bytes[self.advance::<T>()]);
-    }
-
-    /// Reads the next field.
-    pub fn decode<T: Element>(&mut self, bytes: &[u8]) -> Option<T> {
-        T::decode(&bytes[self.advance::<T>()])
-    }
-}
-
 /// The body of `impl Element` for a `Pod` type.
 #[doc(hidden)]
 #[macro_export]
@@ -102,6 +59,9 @@ macro_rules! __plain_element {
     () => {
         const LAYOUT: (usize, usize) = (::core::mem::size_of::<Self>(), ::core::mem::align_of::<Self>());
         const NESTED_BYTES: usize = ::core::mem::size_of::<Self>();
+        // SAFETY: it is `Pod`, or `blank` would not compile.
+        const __PLAIN: ::core::option::Option<$crate::__private::Plain<Self>> =
+            unsafe { $crate::__private::Plain::if_made_of(&[::core::option::Option::Some(Self::LAYOUT.0)]) };
 
         fn blank() -> Self {
             $crate::__private::Zeroable::zeroed()
@@ -112,18 +72,6 @@ macro_rules! __plain_element {
         fn decode(bytes: &[u8]) -> ::core::option::Option<Self> {
             $crate::__private::bytemuck::try_pod_read_unaligned(bytes).ok()
         }
-        fn plain_bytes(values: &[Self]) -> ::core::option::Option<&[u8]> {
-            $crate::__private::bytemuck::try_cast_slice(values).ok()
-        }
-        fn plain_bytes_mut(values: &mut [Self]) -> ::core::option::Option<&mut [u8]> {
-            $crate::__private::bytemuck::try_cast_slice_mut(values).ok()
-        }
-        fn plain_values(bytes: &[u8]) -> ::core::option::Option<&[Self]> {
-            $crate::__private::bytemuck::try_cast_slice(bytes).ok()
-        }
-        fn plain_values_mut(bytes: &mut [u8]) -> ::core::option::Option<&mut [Self]> {
-            $crate::__private::bytemuck::try_cast_slice_mut(bytes).ok()
-        }
     };
 }
 
@@ -133,13 +81,17 @@ macro_rules! plain_elements {
         $(impl<U: Descriptor> Element for $wrapper<U> { __plain_element!(); })*
     };
 }
-plain_elements!((), u8, u32, u64, usize, i32, i64; Wide, Mont, Barrett, MontgomeryModulus);
+plain_elements!((), u8, u16, u32, u64, u128, usize, i32, i64; Wide, Mont, Barrett, MontgomeryModulus);
 
 impl<const BITS: usize, M: Mode, P: Policy> Element for Uint<BITS, M, P>
 where
     Bits<BITS>: Width,
 {
     __plain_element!();
+
+    fn __leaves(offset: usize, leaves: &mut Leaves) {
+        leaves.push((offset, Leaf::Number(BITS / 32)));
+    }
 }
 
 impl Element for bool {
@@ -155,11 +107,17 @@ impl Element for bool {
     fn decode(bytes: &[u8]) -> Option<bool> {
         (bytes[0] < 2).then_some(bytes[0] == 1)
     }
+    fn __leaves(offset: usize, leaves: &mut Leaves) {
+        leaves.push((offset, Leaf::Flag));
+    }
 }
 
 impl<T: Element, const N: usize> Element for [T; N] {
     const LAYOUT: (usize, usize) = (N * T::LAYOUT.0, T::LAYOUT.1);
     const NESTED_BYTES: usize = size_of::<Self>() + T::NESTED_BYTES;
+    // SAFETY: its parts are all plain, or none is.
+    const __PLAIN: Option<Plain<Self>> =
+        unsafe { Plain::if_made_of(&[if T::__PLAIN.is_some() { Some(size_of::<Self>()) } else { None }]) };
 
     fn blank() -> Self {
         [T::blank(); N]
@@ -171,17 +129,8 @@ impl<T: Element, const N: usize> Element for [T; N] {
         let mut values = Self::blank();
         decode_all(&mut values, bytes).ok().map(|()| values)
     }
-    fn plain_bytes(values: &[Self]) -> Option<&[u8]> {
-        T::plain_bytes(values.as_flattened())
-    }
-    fn plain_bytes_mut(values: &mut [Self]) -> Option<&mut [u8]> {
-        T::plain_bytes_mut(values.as_flattened_mut())
-    }
-    fn plain_values(bytes: &[u8]) -> Option<&[Self]> {
-        T::plain_values(bytes).filter(|_| N > 0).map(|parts| parts.as_chunks().0)
-    }
-    fn plain_values_mut(bytes: &mut [u8]) -> Option<&mut [Self]> {
-        T::plain_values_mut(bytes).filter(|_| N > 0).map(|parts| parts.as_chunks_mut().0)
+    fn __leaves(offset: usize, leaves: &mut Leaves) {
+        (0..N).for_each(|index| T::__leaves(offset + index * T::LAYOUT.0, leaves));
     }
 }
 
@@ -204,6 +153,10 @@ macro_rules! tuple_elements {
                 let mut cursor = Cursor::default();
                 Some(($(cursor.decode::<$part>(bytes)?,)+))
             }
+            fn __leaves(offset: usize, leaves: &mut Leaves) {
+                let mut cursor = Cursor::default();
+                $($part::__leaves(offset + cursor.advance::<$part>().start, leaves);)+
+            }
         }
         tuple_elements!(@shorter $($part)+);
     };
@@ -222,7 +175,7 @@ impl<T: Element> Element for Result<T, ArithError> {
     fn encode(&self, bytes: &mut [u8]) {
         // By reference, since the value may be too large for this thread's stack.
         let mut cursor: Cursor = Cursor::default();
-        cursor.encode(&self.as_ref().err().map_or((0, 0), |error| error.encode()), bytes);
+        cursor.encode(&self.as_ref().err().map_or((0, 0), |&error| error.encode()), bytes);
         match self {
             Ok(value) => cursor.encode(value, bytes),
             Err(_) => bytes[cursor.advance::<T>()].fill(0),
@@ -231,6 +184,44 @@ impl<T: Element> Element for Result<T, ArithError> {
     fn decode(bytes: &[u8]) -> Option<Self> {
         let ((code, payload), value) = <((u32, u32), T)>::decode(bytes)?;
         if code == 0 { Some(Ok(value)) } else { ArithError::decode(code, payload).map(Err) }
+    }
+}
+
+/// As an enum of a block: a `u32` that is 0 for `None`, and the value or zeros.
+impl<T: Element> Element for Option<T> {
+    const LAYOUT: (usize, usize) = <(u32, T)>::LAYOUT;
+    const NESTED_BYTES: usize = size_of::<Self>() + <(u32, T)>::NESTED_BYTES;
+
+    fn blank() -> Self {
+        None
+    }
+    fn encode(&self, bytes: &mut [u8]) {
+        let mut cursor: Cursor = Cursor::default();
+        cursor.encode(&u32::from(self.is_some()), bytes);
+        match self {
+            Some(value) => cursor.encode(value, bytes),
+            None => bytes[cursor.advance::<T>()].fill(0),
+        }
+    }
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        let (variant, value) = <(u32, T)>::decode(bytes)?;
+        (variant < 2).then_some((variant == 1).then_some(value))
+    }
+}
+
+/// No kernel stores one alone, but generic code of the CPU back end may hold one. Zeros stand for the first.
+impl Element for ArithError {
+    const LAYOUT: (usize, usize) = <(u32, u32)>::LAYOUT;
+    const NESTED_BYTES: usize = size_of::<Self>();
+
+    fn blank() -> Self {
+        ArithError::DivideByZero
+    }
+    fn encode(&self, bytes: &mut [u8]) {
+        ArithError::encode(*self).encode(bytes);
+    }
+    fn decode(bytes: &[u8]) -> Option<Self> {
+        <(u32, u32)>::decode(bytes).and_then(|(code, payload)| ArithError::decode(code.max(1), payload))
     }
 }
 

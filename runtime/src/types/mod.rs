@@ -5,9 +5,13 @@ mod descriptor;
 mod element;
 mod field;
 mod interop;
+mod leaves;
+mod methods;
 mod modular;
+mod plain;
 #[cfg(feature = "serde")]
 mod serialised;
+mod structs;
 mod text;
 mod uint;
 
@@ -15,12 +19,16 @@ pub use descriptor::{
     Auto, Bits, Descriptor, Mode, OnErrorNone, OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Thread, Unsigned,
     Warp, Width, describe,
 };
-pub use element::{Cursor, Element, c_layout};
+pub use element::Element;
 pub(crate) use element::{Encode, decode_all, encode_all};
-pub use field::{Field, FieldConstants};
+pub use field::{Field, FieldConstants, field_element, parse_field};
+pub use leaves::{Leaf, Leaves};
+pub use methods::Arithmetic;
 pub use modular::{Barrett, Mont, MontgomeryModulus, Wide};
-pub(crate) use modular::{divide_by_r, remainder};
+pub use plain::{Plain, plain_constant, read_or, zeroed_or};
+pub(crate) use plain::{plain_bytes_mut, plain_values, plain_values_mut};
 #[cfg(feature = "serde")]
 pub use serialised::reduced_form;
+pub use structs::{Cursor, c_layout, total};
 pub use uint::Uint;
 pub(crate) use uint::{big, wrapped};

@@ -1,13 +1,15 @@
 //! Double-width values, and moduli with their precomputed constants.
 
+use std::hash::{Hash, Hasher};
+
 use bytemuck::{Pod, Zeroable};
 use limbfuse_core::error::ArithError;
 use limbfuse_core::montgomery::m_prime;
 use num_bigint::BigUint;
-use num_traits::{One, Zero};
 
 use super::uint::for_every_uint;
-use super::{Bits, Descriptor, Mode, Policy, Uint, Width, big, wrapped};
+use super::{Bits, Descriptor, Mode, Policy, Uint, Width, big};
+use crate::arithmetic;
 
 /// A value of twice `U`'s width, such as a product.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -50,16 +52,23 @@ impl<U: Descriptor> Mont<U> {
 
     /// The plain value.
     pub fn from_montgomery(&self, m: &MontgomeryModulus<U>) -> U {
-        wrapped(&divide_by_r(big(self.0), m.modulus))
+        arithmetic::from_montgomery(*self, *m)
     }
 }
 
 /// An odd modulus, ready for Montgomery products.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
 pub struct MontgomeryModulus<U> {
-    modulus: U,
+    pub(super) modulus: U,
     m_prime: u32,
+}
+
+/// As its modulus, which it lends.
+impl<U: Hash> Hash for MontgomeryModulus<U> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.modulus.hash(state);
+    }
 }
 
 impl<U: Descriptor> MontgomeryModulus<U> {
@@ -81,7 +90,7 @@ impl<U: Descriptor> MontgomeryModulus<U> {
 
     /// The Montgomery form of any value.
     pub fn to_montgomery(&self, value: U) -> Mont<U> {
-        Mont(wrapped(&remainder(big(value) << U::BITS, self.modulus)))
+        arithmetic::to_montgomery(value, *self)
     }
 }
 
@@ -106,12 +115,10 @@ pub struct Barrett<U> {
 impl<U: Descriptor> Barrett<U> {
     /// Fails if the modulus is zero.
     pub fn new(modulus: U) -> Result<Self, ArithError> {
-        let value = big(modulus);
-        if value.is_zero() {
-            return Err(ArithError::BarrettDivideByZero);
-        }
-        let normalised = &value << (u64::from(U::BITS) - value.bits());
-        Ok(Self { modulus, reciprocal: wrapped(&(((BigUint::one() << (2 * U::BITS)) - 1u32) / normalised)) })
+        let normalised: U = arithmetic::shift_left(modulus, arithmetic::leading_zeros(modulus));
+        let all_ones: Wide<U> = Wide::new(arithmetic::max_value(), arithmetic::max_value());
+        let (reciprocal, _) = arithmetic::divide_wide(all_ones, normalised).or(Err(ArithError::BarrettDivideByZero))?;
+        Ok(Self { modulus, reciprocal })
     }
 
     /// The modulus.
@@ -129,19 +136,3 @@ macro_rules! plain_data {
     )*};
 }
 plain_data!(Wide, Mont, MontgomeryModulus, Barrett);
-
-/// Zero for a zero modulus, which a zeroed buffer can hold.
-pub(crate) fn remainder<U: Descriptor>(value: BigUint, modulus: U) -> BigUint {
-    let modulus = big(modulus);
-    if modulus.is_zero() { modulus } else { value % modulus }
-}
-
-/// `value / 2^BITS` modulo an odd modulus. Each round adds the multiple that clears one limb.
-pub(crate) fn divide_by_r<U: Descriptor>(mut value: BigUint, modulus: U) -> BigUint {
-    let (m, factor) = (big(modulus), m_prime(modulus.limbs()[0]));
-    for _ in modulus.limbs() {
-        value += &m * value.iter_u32_digits().next().unwrap_or(0).wrapping_mul(factor);
-        value >>= 32;
-    }
-    remainder(value, modulus)
-}

@@ -11,8 +11,12 @@ use crate::Error;
 
 const PREFIXES: [(&str, u32); 6] = [("0x", 16), ("0X", 16), ("0o", 8), ("0O", 8), ("0b", 2), ("0B", 2)];
 
+pub(super) fn is_padding(letter: char) -> bool {
+    letter.is_whitespace() || letter == '\u{feff}'
+}
+
 fn parse(text: &str, bits: u32) -> Result<BigUint, Error> {
-    let text: &str = text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}');
+    let text: &str = text.trim_matches(is_padding);
     if text.contains([':', '(']) { as_openssl_prints(text, bits) } else { literal(text, bits) }
 }
 

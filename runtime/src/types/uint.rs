@@ -1,4 +1,4 @@
-//! The host's big integer: a container of limbs, with no arithmetic.
+//! The host's big integer: its limbs, constants and comparisons.
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
@@ -12,7 +12,7 @@ use super::{Auto, Bits, Descriptor, Mode, OnErrorReport, Policy, Width};
 /// An unsigned integer of `BITS / 32` little-endian `u32` limbs.
 ///
 /// `M` says who holds the value in a kernel, and `P` what a failing operation does there. Neither
-/// changes its bytes. For arithmetic on the host, convert to [`BigUint`].
+/// changes its bytes. It has a kernel's operators, and its methods through [`Arithmetic`](crate::Arithmetic).
 #[repr(transparent)]
 pub struct Uint<const BITS: usize, M = Auto, P = OnErrorReport>
 where
@@ -36,12 +36,14 @@ for_every_uint! {
     impl [] {
         /// The width.
         pub const BITS: u32 = BITS as u32;
+        /// The width in bytes.
+        pub const BYTES: usize = BITS / 8;
         /// 0.
-        pub const ZERO: Self = Self::filled(0, 0);
+        pub const ZERO: Self = Self::starting_with(0, 0);
         /// 1.
-        pub const ONE: Self = Self::filled(1, 0);
+        pub const ONE: Self = Self::starting_with(1, 0);
         /// `2^BITS - 1`.
-        pub const MAX: Self = Self::filled(u32::MAX, u32::MAX);
+        pub const MAX: Self = Self::starting_with(u128::MAX, u32::MAX);
 
         /// From `[u32; BITS / 32]`, lowest limb first.
         pub const fn from_limbs(limbs: <Bits<BITS> as Width>::Limbs) -> Self {
@@ -53,9 +55,9 @@ for_every_uint! {
             self.limbs
         }
 
-        const fn filled(lowest: u32, others: u32) -> Self {
-            let mut limbs = [others; 1024];
-            limbs[0] = lowest;
+        pub(super) const fn starting_with(low: u128, others: u32) -> Self {
+            let mut limbs: [u32; 1024] = [others; 1024];
+            [limbs[0], limbs[1], limbs[2], limbs[3]] = [low as u32, (low >> 32) as u32, (low >> 64) as u32, (low >> 96) as u32];
             // SAFETY: `Limbs` is an array of at most 1024 `u32`s.
             Self::from_limbs(unsafe { limbs.as_ptr().cast::<<Bits<BITS> as Width>::Limbs>().read() })
         }

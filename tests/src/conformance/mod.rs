@@ -1,8 +1,9 @@
-//! Compares every operation on a device with the CPU back end, which computes with num-bigint.
+//! Compares every operation on a device, and on the CPU back end, with num-bigint.
 //!
 //! A mode only sets a kernel's lanes, so pinning the lanes of `Auto` runs the device code of every mode.
 
 pub mod kernels;
+mod oracle;
 mod residue;
 
 use std::time::Duration;
@@ -16,6 +17,7 @@ use rayon::prelude::*;
 use crate::Powers;
 use crate::inputs::{number, seeded, uint};
 use kernels::NO_SUCH_OPCODE;
+use oracle::{Case, Oracle};
 pub use residue::TIGHTEST_WIDTHS;
 
 const PROBED_OPCODES: u32 = 256;
@@ -72,13 +74,39 @@ struct Batch<U> {
     scalars: Vec<u64>,
 }
 
-macro_rules! runner {
+/// A kernel of `kernels.rs`, and what it must give.
+struct Subject<U> {
+    name: &'static str,
+    run: Runner<U>,
+    oracle: Oracle,
+    divisor_bits: u32,
+}
+
+macro_rules! subject {
     ($kernel:ident $($generics:ty),*) => {
-        |device, options, batch| {
-            let (kernel, [a, b, c]) = (kernels::$kernel::<$($generics),*>::load_with(device, options)?, &batch.operands);
-            Ok((kernel.run(&batch.opcodes, a, b, c, &batch.scalars)?.to_vec()?, kernel.info().clone()))
+        Subject {
+            name: stringify!($kernel),
+            run: |device, options, batch| {
+                let (kernel, [a, b, c]) = (kernels::$kernel::<$($generics),*>::load_with(device, options)?, &batch.operands);
+                Ok((kernel.run(&batch.opcodes, a, b, c, &batch.scalars)?.to_vec()?, kernel.info().clone()))
+            },
+            oracle: oracle::$kernel,
+            divisor_bits: *[$(<$generics>::BITS),*].last().unwrap(),
         }
     };
+}
+
+impl<U: Unsigned> Subject<U> {
+    fn expected(&self, batch: &Batch<U>) -> Answers<U> {
+        let cut = |value: BigUint| uint::<U>(&(value % (BigUint::from(1u32) << U::BITS)));
+        let answer = |index: usize| {
+            let (opcode, scalar) = (batch.opcodes[index], batch.scalars[index]);
+            let operands: [BigUint; 3] = batch.operands.each_ref().map(|all| all[index].into());
+            (self.oracle)(&Case { opcode, operands, scalar, bits: U::BITS, divisor_bits: self.divisor_bits })
+                .map(|(first, second, scalar)| (cut(first), cut(second), scalar))
+        };
+        (0..batch.opcodes.len()).into_par_iter().map(answer).collect()
+    }
 }
 
 impl<U: Unsigned> Batch<U> {
@@ -117,25 +145,22 @@ fn opcode_count(exists: &[bool]) -> Result<usize, String> {
 }
 
 fn compare<U: Unsigned>(
-    name: &str,
-    run: Runner<U>,
+    subject: Subject<U>,
     device: &Device,
     (lanes, powers): (&[u32], Powers),
     inputs: usize,
     exponent_bits: Option<u32>,
 ) -> Result<Tally, String> {
-    let on_cpu = |batch: &Batch<U>| {
-        run(&Device::cpu(), LoadOptions::new(), batch).map(|(answers, _)| answers).map_err(|error| error.to_string())
-    };
-    let probes = on_cpu(&Batch::new(PROBED_OPCODES, 1, Some(1)))?;
+    let Subject { name, run, .. } = subject;
+    let (probes, _) = run(&Device::cpu(), LoadOptions::new(), &Batch::new(PROBED_OPCODES, 1, Some(1)))
+        .map_err(|error| error.to_string())?;
     let exists: Vec<bool> = probes.iter().map(|answer| *answer != Err(NO_SUCH_OPCODE)).collect();
     let opcodes = opcode_count(&exists).map_err(|reason| format!("`{name}` {reason}"))?;
     let batch = Batch::new(opcodes as u32, inputs, exponent_bits);
-    let expected = on_cpu(&batch)?;
-    let at_lanes = |&lanes: &u32| {
-        let context = format!("`{name}` at {} bits on {lanes} lanes", U::BITS);
-        let (found, info) =
-            run(device, powers.options().lanes(lanes), &batch).map_err(|error| format!("{context}: {error}"))?;
+    let expected = subject.expected(&batch);
+    let check = |device: &Device, options: LoadOptions, place: &str| {
+        let context = format!("`{name}` at {} bits on {place}", U::BITS);
+        let (found, info) = run(device, options, &batch).map_err(|error| format!("{context}: {error}"))?;
         let Some(wrong) = (0..expected.len()).find(|&index| found[index] != expected[index]) else {
             return Ok(Tally { instances: expected.len(), kernels: 1, slowest_jit: info.jit_time });
         };
@@ -146,22 +171,24 @@ fn compare<U: Unsigned>(
             expected[wrong], found[wrong]
         ))
     };
+    check(&Device::cpu(), LoadOptions::new(), "the CPU")?;
+    let at_lanes = |&lanes: &u32| check(device, powers.options().lanes(lanes), &format!("{lanes} lanes"));
     lanes.par_iter().map(at_lanes).try_reduce(Tally::default, |a, b| Ok(a.and(b)))
 }
 
 fn one_width<U: Unsigned>(device: &Device, lanes: &[u32], effort: Effort) -> Result<Tally, String> {
     let (affordable, exponent_bits) = (effort.affordable_products(U::BITS), effort.exponent_bits(U::BITS));
     let inputs_at = |cost: usize| (affordable / cost).clamp(effort.inputs.min(6), effort.inputs);
-    let groups: [(&str, Runner<U>, usize, Option<u32>); 5] = [
-        ("linear", runner!(linear U), effort.inputs, None),
-        ("products", runner!(products U), effort.inputs, None),
-        ("divisions", runner!(divisions U), inputs_at(1), None),
-        ("inverses", runner!(inverses U), inputs_at(8), None),
-        ("powers", runner!(powers U), inputs_at(exponent_bits), Some(exponent_bits as u32)),
+    let groups: [(Subject<U>, usize, Option<u32>); 5] = [
+        (subject!(linear U), effort.inputs, None),
+        (subject!(products U), effort.inputs, None),
+        (subject!(divisions U), inputs_at(1), None),
+        (subject!(inverses U), inputs_at(8), None),
+        (subject!(powers U), inputs_at(exponent_bits), Some(exponent_bits as u32)),
     ];
-    let chosen = groups.into_par_iter().filter(|group| effort.powers == Powers::InPlace || group.3.is_some());
-    let tallies = chosen
-        .map(|(name, run, inputs, exponent)| compare(name, run, device, (lanes, effort.powers), inputs, exponent));
+    let chosen = groups.into_par_iter().filter(|group| effort.powers == Powers::InPlace || group.2.is_some());
+    let tallies =
+        chosen.map(|(subject, inputs, exponent)| compare(subject, device, (lanes, effort.powers), inputs, exponent));
     tallies.try_reduce(Tally::default, |a, b| Ok(a.and(b)))
 }
 
@@ -170,7 +197,7 @@ fn three_widths<U: Unsigned, H: Unsigned, D: Unsigned>(
     lanes: &[u32],
     effort: Effort,
 ) -> Result<Tally, String> {
-    compare::<U>("mixed_widths", runner!(mixed_widths U, H, D), device, (lanes, effort.powers), effort.inputs, None)
+    compare::<U>(subject!(mixed_widths U, H, D), device, (lanes, effort.powers), effort.inputs, None)
 }
 
 macro_rules! suites {
