@@ -1,6 +1,6 @@
 //! The workloads as a user would write them. All take three operands; one that is unused is never loaded.
 
-use limbfuse::__private::Definition;
+use limbfuse::__private::{Definition, TypeArgument};
 use limbfuse::{Loadable, Uint, bigint_kernel};
 
 /// One block, so that every chain sees the same length.
@@ -112,7 +112,9 @@ bigint_kernel! {
 /// What `pow_mod` gives the JIT at a width. It is only for compiling, since its host side stays that of 256 bits.
 pub fn pow_mod_at(bits: u32) -> Definition {
     let mut definition: Definition = pow_mod::<Uint<256>>::__definition();
-    definition.generics[0].bits = bits;
+    if let TypeArgument::Uint(descriptor) = &mut definition.generics[0] {
+        descriptor.bits = bits;
+    }
     definition.layouts.clear();
     definition.widths.fill(bits);
     definition.tasks.iter_mut().for_each(|task| (task.bits, task.exponent_bits) = (bits, bits));

@@ -86,6 +86,14 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
+    /// Whether its width is one, and suits its mode.
+    pub fn is_valid(self) -> bool {
+        let suits = |lanes: u32| (fewest_lanes(self.bits)..=self.bits / LIMB_BITS).contains(&lanes);
+        self.bits.is_multiple_of(LIMB_BITS)
+            && (LIMB_BITS..=MAX_BITS).contains(&self.bits)
+            && self.mode.lanes().is_none_or(suits)
+    }
+
     /// The type in the device library, for a kernel whose lane count is named `LANES`.
     pub fn cuda_type(self) -> String {
         format!("Uint<{}, LANES, Policy::{:?}>", self.bits, self.policy)

@@ -42,12 +42,15 @@ pub enum ArithError {
     /// The kernel's own error.
     #[error("the kernel raised User({0})")]
     User(u32),
+    /// An `assert!` or a `panic!`, or an `unwrap` of `None`.
+    #[error("an assertion failed")]
+    Assertion,
 }
 
 impl ArithError {
     /// Every variant, in the order of its code. Codes are stored in buffers, so new ones go last.
     #[doc(hidden)]
-    pub const ALL: [ArithError; 12] = [
+    pub const ALL: [ArithError; 13] = [
         Self::DivideByZero,
         Self::QuotientOverflow,
         Self::BarrettDivideByZero,
@@ -60,6 +63,7 @@ impl ArithError {
         Self::NotReduced,
         Self::IndexOutOfBounds,
         Self::User(0),
+        Self::Assertion,
     ];
 
     /// The code, from 1, and the payload.

@@ -33,10 +33,14 @@ shared! {
     REPORT_CODE_BITS = 8;
     /// The bits above those, which hold the site.
     REPORT_SITE_BITS = 16;
-    /// The lowest bits of its second and third words, which hold the low and the high half of the payload.
+    /// The lowest bits of its other words, which hold the low and the high half of the payload, and the path of calls.
     REPORT_PAYLOAD_BITS = 16;
-    /// Where the instance starts in all three words, so that their minima belong to one instance.
+    /// Where the instance starts in all four words, so that their minima belong to one instance.
     REPORT_INSTANCE_SHIFT = REPORT_CODE_BITS + REPORT_SITE_BITS;
+    /// The room for what one launch prints.
+    LOG_BYTES = 16 << 20;
+    /// The head of the log, and that of each record in it. Every record starts at a multiple of this.
+    LOG_HEAD_BYTES = 16;
 }
 
 #[cfg(test)]

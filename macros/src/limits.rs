@@ -15,6 +15,10 @@ pub const MAX_UNROLLED_ROUNDS: usize = 4096;
 pub const MAX_REFERENTS: usize = 256;
 /// The forms of value that are tried to show that patterns cover a type.
 pub const MAX_COVERAGE_STEPS: usize = 50_000;
+/// The steps of one constant's computation, in which an operation on big integers counts by its size.
+pub const MAX_CONSTANT_STEPS: u64 = 4_000_000;
+/// The different chains of calls that lead to a failure. A report has 16 bits for one.
+pub const MAX_CALL_PATHS: u32 = 1 << 16;
 
 /// Rust derives its traits for no longer tuple.
 pub const MAX_TUPLE_LEN: usize = 12;

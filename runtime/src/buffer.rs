@@ -43,10 +43,20 @@ impl Storage {
     }
 
     pub fn holding<T: Element>(device: &Device, values: &[T]) -> Result<Storage, Error> {
-        let mut storage = Storage::allocate(device, values.len(), T::LAYOUT.0)?;
+        Storage::encoding(device, values, T::LAYOUT.0, encode_all)
+    }
+
+    /// `encode` fills the bytes of the elements, of this size, that stand for some of the values.
+    pub fn encoding<V: Sync>(
+        device: &Device,
+        values: &[V],
+        element_size: usize,
+        encode: impl Fn(&[V], &mut [u8]) + Sync,
+    ) -> Result<Storage, Error> {
+        let mut storage = Storage::allocate(device, values.len(), element_size)?;
         match &mut storage.memory {
-            Memory::Host(bytes) => encode_all(values, bytes),
-            Memory::Cuda(memory, queue) => queue.upload(memory, values)?,
+            Memory::Host(bytes) => encode(values, bytes),
+            Memory::Cuda(memory, queue) => queue.upload(memory, values, element_size, encode)?,
         }
         Ok(storage)
     }
@@ -55,11 +65,11 @@ impl Storage {
     pub fn read_into<T: Element, P: Send>(
         &self,
         places: &mut [P],
-        decode: fn(&mut [P], &[u8]) -> Result<(), Error>,
+        decode: impl Fn(&mut [P], &[u8]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         match &self.memory {
             Memory::Host(bytes) => decode(places, bytes),
-            Memory::Cuda(memory, queue) => queue.download::<T, P>(memory, places, decode),
+            Memory::Cuda(memory, queue) => queue.download(memory, places, T::LAYOUT.0, decode),
         }
     }
 

@@ -38,7 +38,7 @@ impl Device {
         Ok(Device { queue: Some(Queue::open(ordinal)?) })
     }
 
-    /// The CPU's cores, computing with num-bigint.
+    /// The CPU's cores.
     pub fn cpu() -> Device {
         Device { queue: None }
     }

@@ -7,7 +7,7 @@ use limbfuse_core::error::ArithError;
 #[non_exhaustive]
 pub enum Error {
     /// An instance failed. Every other instance ran to its end.
-    #[error("instance {instance} failed in `{operation}` at {file}:{line}: {}{error}", message.map(|text| format!("{text}: ")).unwrap_or_default())]
+    #[error("instance {instance} failed in `{operation}` at {file}:{line}: {}", cause(*error, text.as_deref().or(*message), calls))]
     #[non_exhaustive]
     Arithmetic {
         /// The lowest failing index in the batch.
@@ -16,12 +16,16 @@ pub enum Error {
         error: ArithError,
         /// The operation, as it is written.
         operation: &'static str,
-        /// The file that holds the kernel.
+        /// The file that holds the operation.
         file: &'static str,
         /// The operation's line in that file.
         line: u32,
-        /// The text that an `expect` gives.
+        /// The text that an `expect` or an assertion gives, as it is written.
         message: Option<&'static str>,
+        /// The same with its values filled in, if it has any.
+        text: Option<Box<str>>,
+        /// The calls that led to the operation, from the innermost. Empty in a kernel with over 65,536 chains of them.
+        calls: Box<[Call]>,
     },
     /// Arithmetic on the host failed, or an instance's `Err` was passed on with `?`.
     #[error(transparent)]
@@ -93,6 +97,29 @@ pub enum Error {
     /// A buffer holds bytes that are no value of its type.
     #[error("a buffer holds bytes that are not a valid `{0}`")]
     InvalidElement(&'static str),
+}
+
+/// A call on the way to a failure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Call {
+    /// The helper or method that was called.
+    pub function: &'static str,
+    /// The file that holds the call.
+    pub file: &'static str,
+    /// The call's line in that file.
+    pub line: u32,
+}
+
+fn cause(error: ArithError, text: Option<&str>, calls: &[Call]) -> String {
+    let own: String = match text {
+        Some(text) if error == ArithError::Assertion => text.to_owned(),
+        Some(text) => format!("{text}: {error}"),
+        None => error.to_string(),
+    };
+    calls
+        .iter()
+        .fold(own, |all, Call { function, file, line }| format!("{all}\n  in `{function}`, called at {file}:{line}"))
 }
 
 /// A conversion that failed, and the value that it would have consumed. `?` turns it into an [`Error`].

@@ -24,6 +24,8 @@
 compile_error!("limbfuse needs a 64-bit little-endian host, whose values lie in memory as the GPU's do");
 
 mod arithmetic;
+#[cfg(feature = "arkworks")]
+mod arkworks;
 mod buffer;
 mod bundle;
 mod card;
@@ -32,21 +34,25 @@ mod cuda;
 mod device;
 mod doctor;
 mod error;
+mod export;
 mod fault;
 mod host_memory;
 mod jit;
 mod kernel;
+mod log;
 mod residue;
 mod types;
 
 pub use arithmetic::Exponent;
+#[cfg(feature = "arkworks")]
+pub use arkworks::Arkworks;
 pub use buffer::Buffer;
 pub use bundle::Bundle;
 /// The version of cudarc whose types [`Device::from_stream`] and [`Buffer::from_cuda_slice`] take.
 pub use cudarc;
 pub use device::Device;
 pub use doctor::{Diagnosis, diagnose};
-pub use error::{Error, Refused};
+pub use error::{Call, Error, Refused};
 pub use jit::{cuda_headers, inline_cuda_headers};
 pub use kernel::{KernelInfo, LoadOptions, Loadable, Pending, Source, SourceMut, Streaming};
 pub use limbfuse_core::error::ArithError;
@@ -58,8 +64,8 @@ pub use types::{
 
 /// Declares big-integer kernels, with the types, constants and helpers that they use.
 ///
-/// A block holds `type`, `const`, `struct`, `impl`, `fn` and `#[kernel] fn` items. Types, constants and
-/// structs become ordinary Rust items. Each kernel becomes a struct of its name, with `load` and `run`.
+/// A block holds `use`, `type`, `const`, `struct`, `enum`, `trait`, `impl`, `fn` and `#[kernel] fn` items. Types and
+/// constants become ordinary Rust items, and so does a function under `#[host]`. Each kernel becomes a struct of its name, with `load` and `run`.
 /// The manual's `docs/language.md` describes the language.
 #[macro_export]
 macro_rules! bigint_kernel {
@@ -71,16 +77,17 @@ macro_rules! bigint_kernel {
 /// What generated code calls. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{Batch, Outcome, steps};
-    pub use crate::fault::Fault;
-    pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Site, Stages, Task, host_output};
+    pub use crate::cpu::{Batch, ByteArray, Instance, Lent, LentMut, Outcome, converted, on_host, steps};
+    pub use crate::fault::{Fault, Link, Places, Site};
+    pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Stages, Task, TypeArgument, host_output};
+    pub use crate::log::{Stream, Text};
     pub use crate::types::{
-        Cursor, FieldConstants, Leaf, Leaves, Plain, c_layout, describe, field_element, parse_field, plain_constant,
-        read_or, total, zeroed_or,
+        Cursor, FieldConstants, Leaf, Leaves, Plain, c_layout, decode_field, describe, encode_field, field_element,
+        parse_field, plain_constant, read_or, total, zeroed_or,
     };
     pub use bytemuck::{self, Pod, Zeroable};
     pub use limbfuse_core::operations::Work;
-    pub use limbfuse_macros::bigint_kernel_in;
+    pub use limbfuse_macros::{bigint_kernel_in, bigint_kernel_with};
     #[cfg(feature = "serde")]
     pub use {crate::types::reduced_form, serde};
 

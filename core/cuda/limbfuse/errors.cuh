@@ -18,7 +18,8 @@ enum class Policy { Report, None, Trap, PrintTrap };
   X(MontgomeryEvenModulus)          \
   X(NotReduced)                     \
   X(IndexOutOfBounds)               \
-  X(User)
+  X(User)                           \
+  X(Assertion)
 
 // Numbered as `ArithError` is on the host.
 #define LIMBFUSE_ENUMERATOR(name) name,

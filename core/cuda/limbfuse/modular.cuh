@@ -66,6 +66,10 @@ template <class U> LIMBFUSE_INLINE U sub_mod(const U& a, const U& b, const U& m,
   detail::require_reduced(a, b, m, fault);
   return {detail::sub_mod(a.limbs, b.limbs, m.limbs)};
 }
+// By a narrower modulus.
+template <class U, class D> LIMBFUSE_INLINE D modulo(const U& a, const D& m, Fault& fault) { return truncate<D>(modulo(a, widen<U>(m), fault)); }
+template <class U, class D> LIMBFUSE_INLINE D modulo(const Wide<U>& a, const D& m, Fault& fault) { return truncate<D>(modulo(a, widen<U>(m), fault)); }
+
 template <class U> LIMBFUSE_INLINE U mul_mod(const U& a, const U& b, const U& m, Fault& fault) { return modulo(mul_wide(a, b), m, fault); }
 
 // E is a Uint on the same lanes, u32 or u64.

@@ -40,6 +40,8 @@ pub enum Sort {
     Modulus,
     /// `[u32; N]`, with as many limbs as `U`.
     Limbs,
+    /// `[u8; N]`, with as many bytes as `U`.
+    Bytes,
     /// The field, whose descriptor is `U`.
     F,
     /// `bool`.

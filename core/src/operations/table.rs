@@ -1,7 +1,9 @@
 //! The rows. Among rows of one name, a literal operand takes the first that holds it.
 
 use super::Cost::{Loop, Power, Product, ProductAndLoop};
-use super::Sort::{Barrett, Bool, Divisor, Exponent, F, I32, Limbs, Modulus, Mont, Pair, Target, U, U32, U64, Wide};
+use super::Sort::{
+    Barrett, Bool, Bytes, Divisor, Exponent, F, I32, Limbs, Modulus, Mont, Pair, Target, U, U32, U64, Wide,
+};
 use super::WidthRule::{Halves, HoldsU64, Truncates, Widens};
 use super::{Cost, Failure, Form, Op, Operation, Sort, WidthRule};
 
@@ -77,10 +79,15 @@ pub static OPERATIONS: &[Operation] = &[
     associated(Op::From, U, "from", &[U64]).needs(HoldsU64).on_warps("write `U::from(high) << 32 | U::from(low)` with two `u32`s"),
     associated(Op::From, U, "from", &[Bool]),
     associated(Op::FromLimbs, U, "from_limbs", &[Limbs]),
+    associated(Op::FromLeBytes, U, "from_le_bytes", &[Bytes]),
+    associated(Op::FromBeBytes, U, "from_be_bytes", &[Bytes]),
 
     method(Op::ToU32, "to_u32", &[U], U32).on_warps(USE_BITS),
     method(Op::ToU64, "to_u64", &[U], U64).on_warps(USE_BITS),
     method(Op::ToLimbs, "to_limbs", &[U], Limbs),
+    method(Op::ToLeBytes, "to_le_bytes", &[U], Bytes),
+    method(Op::ToBeBytes, "to_be_bytes", &[U], Bytes),
+    method(Op::SwapBytes, "swap_bytes", &[U], U),
     operator(Op::Limb, "x[i]", &[U, U32], U32).on_warps(USE_BITS),
     operator(Op::WithLimb, "x[i] =", &[U, U32, U32], U).on_warps(USE_SHIFTS),
     method(Op::Bit, "bit", &[U, U32], Bool),
@@ -145,8 +152,8 @@ pub static OPERATIONS: &[Operation] = &[
     method(Op::TrailingZeros, "trailing_zeros", &[U], U32),
     method(Op::CountOnes, "count_ones", &[U], U32),
 
-    method(Op::Modulo, "modulo", &[U, U], U).fails().costs(Loop),
-    method(Op::ModuloWide, "modulo", &[Wide, U], U).on_device("modulo").fails().costs(Loop),
+    method(Op::Modulo, "modulo", &[U, Divisor], Divisor).fails().costs(Loop),
+    method(Op::ModuloWide, "modulo", &[Wide, Divisor], Divisor).on_device("modulo").fails().costs(Loop),
     method(Op::AddMod, "add_mod", &[U, U, U], U).fails(),
     method(Op::SubMod, "sub_mod", &[U, U, U], U).fails(),
     method(Op::MulMod, "mul_mod", &[U, U, U], U).fails().costs(ProductAndLoop),

@@ -1,16 +1,13 @@
-//! Checks aliases, structs, fields and constants.
-
-use std::collections::HashSet;
+//! Checks aliases, fields and constants.
 
 use limbfuse_core::descriptor::{Descriptor, Mode, Policy};
 use num_bigint::BigUint;
 use num_traits::Zero;
 use syn::spanned::Spanned;
-use syn::{Attribute, Ident, ItemStruct, ItemType, Member, Visibility};
+use syn::{Attribute, Ident, ItemStruct, ItemType, Visibility};
 
-use super::{Checker, Declaration, Progress, Scope};
-use crate::ir::{Alias, Constant, Field, Header, Known, Struct, StructField};
-use crate::limits::{MAX_STRUCT_FIELDS, MAX_TYPE_BYTES, with_stack};
+use super::{Checker, Scope};
+use crate::ir::{Alias, Constant, Field, Header, Home, Id, Known};
 use crate::parse::derives;
 use crate::parse::{self, find_attribute};
 use crate::types::Type;
@@ -22,52 +19,14 @@ const PLACEHOLDER: Descriptor = Descriptor { bits: 32, mode: Mode::Auto, policy:
 const FIELD_MEMBERS: [&str; 5] = ["ZERO", "ONE", "MODULUS", "new", "value"];
 
 impl Checker<'_> {
-    pub fn declare_all(&mut self) {
-        let items = self.items;
-        let aliases = items.aliases.iter().enumerate().map(|(index, item)| (&item.ident, Declaration::Alias(index)));
-        let structs = items.structs.iter().enumerate().map(|(index, item)| (&item.ident, Declaration::Struct(index)));
-        let fields = items.fields.iter().enumerate().map(|(index, item)| (&item.ident, Declaration::Field(index)));
-        let mut all: Vec<(&Ident, Declaration)> = aliases.chain(structs).chain(fields).collect();
-        all.retain(|&(name, declaration)| {
-            let kept = *self.type_names.entry(name.to_string()).or_insert(declaration) == declaration;
-            if !kept {
-                self.diagnostics.on(name, format!("`{name}` is declared twice"));
-            }
-            kept
-        });
-        all.extend(items.constants.iter().enumerate().map(|(index, item)| (&item.name, Declaration::Constant(index))));
-        for (name, declaration) in all {
-            self.declared(declaration, name);
-        }
-    }
-
-    /// The item's index in the program, once it is checked.
-    pub fn declared(&mut self, declaration: Declaration, mention: &Ident) -> Option<usize> {
-        match self.progress.get(&declaration) {
-            Some(Progress::Done(id)) => return Some(*id),
-            Some(Progress::Started) => {
-                self.error(mention, format!("`{mention}` is defined in terms of itself"));
-                return None;
-            }
-            None => self.progress.insert(declaration, Progress::Started),
-        };
-        let items = self.items;
-        let id: usize = with_stack(|| match declaration {
-            Declaration::Alias(index) => self.declare_alias(&items.aliases[index]),
-            Declaration::Struct(index) => self.declare_struct(&items.structs[index]),
-            Declaration::Field(index) => self.declare_field(&items.fields[index]),
-            Declaration::Constant(index) => self.declare_constant(&items.constants[index]),
-        });
-        self.progress.insert(declaration, Progress::Done(id));
-        Some(id)
-    }
-
     pub fn header(&mut self, attributes: &[Attribute], visibility: &Visibility, name: &Ident) -> Header {
         let is_ours = |attribute: &Attribute| {
-            ["repr", "kernel", "modulus", "inline"].iter().any(|name| attribute.path().is_ident(name))
+            let is_layout =
+                attribute.path().is_ident("repr") && attribute.parse_args::<Ident>().is_ok_and(|word| word == "C");
+            is_layout || ["kernel", "modulus", "inline", "host"].iter().any(|name| attribute.path().is_ident(name))
         };
         let attributes: Vec<Attribute> = attributes.iter().filter(|attribute| !is_ours(attribute)).cloned().collect();
-        Header { attributes, visibility: visibility.clone(), name: name.clone() }
+        Header { attributes, visibility: visibility.clone(), name: name.clone(), privacy: self.privacy(visibility) }
     }
 
     /// The type, if values of it can be kept in a buffer.
@@ -81,61 +40,17 @@ impl Checker<'_> {
         ty
     }
 
-    fn declare_alias(&mut self, item: &ItemType) -> usize {
+    pub fn declare_alias(&mut self, id: Id, item: &ItemType) {
         let ty = if item.generics.params.is_empty() {
             self.ty(&item.ty, &Scope::default())
         } else {
             self.error(&item.generics, "a type alias cannot be generic; a struct can")
         };
         let header = self.header(&item.attrs, &item.vis, &item.ident);
-        self.program.aliases.push(Alias { header, ty });
-        self.program.aliases.len() - 1
+        self.program.aliases.insert(id, Alias { header, ty });
     }
 
-    fn declare_struct(&mut self, item: &ItemStruct) -> usize {
-        let mut scope = Scope::default();
-        self.add_generics(&item.generics, &mut scope);
-        let mut defaults: Vec<Option<Type>> = Vec::new();
-        for (parameter, generic) in item.generics.type_params().zip(scope.generics.clone()) {
-            let earlier = Scope { generics: scope.generics[..generic.index].to_vec(), self_type: None };
-            let default: Option<Type> = parameter.default.as_ref().map(|written| self.ty(written, &earlier));
-            defaults.push(default.map(|ty| self.bounded(&generic, ty, &parameter.default)));
-        }
-        let (mut fields, mut names): (Vec<StructField>, HashSet<Member>) = Default::default();
-        for (field, name) in item.fields.iter().zip(item.fields.members()) {
-            if let (Member::Named(name), false) = (&name, names.insert(name.clone())) {
-                self.error(name, format!("`{name}` is declared twice"));
-                continue;
-            }
-            let ty = self.ty(&field.ty, &scope);
-            let (ty, attributes) = (self.storable(ty, &field.ty), field.attrs.clone());
-            fields.push(StructField { attributes, visibility: field.vis.clone(), name, ty });
-        }
-        if fields.is_empty() {
-            self.error(&item.ident, "a struct needs at least one field");
-        } else if fields.len() > MAX_STRUCT_FIELDS {
-            self.error(&item.ident, format!("a struct has at most {MAX_STRUCT_FIELDS} fields; use an array"));
-            fields.iter_mut().for_each(|field| field.ty = Type::Error);
-        }
-        let header = self.header(&item.attrs, &item.vis, &item.ident);
-        if fields.iter().map(|field| self.program.layout(&field.ty).0).sum::<u64>() > MAX_TYPE_BYTES {
-            self.error(
-                &item.ident,
-                format!("a struct holds at most {} MiB; pass a table, `&[T]`", MAX_TYPE_BYTES >> 20),
-            );
-            fields.iter_mut().for_each(|field| field.ty = Type::Error);
-        }
-        if fields.len() <= MAX_STRUCT_FIELDS
-            && self.bounded_in_extent(Type::Tuple(fields.iter().map(|field| field.ty.clone()).collect()), &item.ident)
-                == Type::Error
-        {
-            fields.iter_mut().for_each(|field| field.ty = Type::Error);
-        }
-        self.program.structs.push(Struct { header, generics: scope.generics, defaults, fields });
-        self.program.structs.len() - 1
-    }
-
-    fn declare_field(&mut self, item: &ItemStruct) -> usize {
+    pub fn declare_field(&mut self, id: Id, item: &ItemStruct) {
         let (descriptor, modulus) = self.field_parts(item).unwrap_or((PLACEHOLDER, BigUint::ZERO));
         let header = self.header(&item.attrs, &item.vis, &item.ident);
         let inner: Option<&syn::Field> = item.fields.iter().next();
@@ -145,19 +60,24 @@ impl Checker<'_> {
             let note = "a field's Montgomery form takes no attributes, so this one has no effect; remove it";
             self.diagnostics.warn(attribute.path().span(), note, &item.attrs);
         }
-        if let Some(name) =
+        let is_host: bool = find_attribute(&item.attrs, "host").is_some();
+        if let Some(name) = derives::derived(&item.attrs, "Deserialize")
+            .or(derives::derived(&item.attrs, "Serialize"))
+            .filter(|_| is_host)
+        {
+            self.error(name, "`#[host]` gives serde by plain value, which would misread what this derive has stored; remove one of the two");
+        } else if let Some(name) =
             derives::deserialises_its_fields(&item.attrs).or(derives::serialises_its_fields(&item.attrs))
         {
             let note = "this derive stores a field's Montgomery form, so a stored 5 is not the element 5. For the plain \
-                        value, store `.value()` and read it with `new`. To keep the form, write `#[allow(deprecated)]` on the field";
+                        value, write `#[host]` in its place. To keep the form, write `#[allow(deprecated)]` on the field";
             self.diagnostics.warn(name.span(), note, &item.attrs);
         }
         let inner_visibility: Visibility = inner.map_or(Visibility::Inherited, |field| field.vis.clone());
-        self.program.fields.push(Field { header, inner_visibility, descriptor, modulus });
-        self.program.fields.len() - 1
+        self.program.fields.insert(id, Field { header, inner_visibility, descriptor, modulus, is_host });
     }
 
-    pub fn field_type(&self, id: usize) -> Type {
+    pub fn field_type(&self, id: Id) -> Type {
         let field = &self.program.fields[id];
         if field.modulus.is_zero() { Type::Error } else { Type::Field(id, field.descriptor) }
     }
@@ -192,36 +112,19 @@ impl Checker<'_> {
         Some((descriptor, modulus.magnitude().clone()))
     }
 
-    fn declare_constant(&mut self, item: &parse::Constant) -> usize {
-        let mut scope = self.owner_scope(item.owner.as_ref());
-        if !scope.generics.is_empty() {
-            scope.self_type = Some(self.error(&item.name, "a constant cannot be generic; write a function"));
-        }
+    pub fn declare_constant(&mut self, id: Id, item: &parse::Constant) {
+        let home: Home = self.home(item.owner, &item.name);
+        let mut scope: Scope = self.scope_of(home);
         if scope.self_type.as_ref().is_some_and(Type::is_field)
             && FIELD_MEMBERS.iter().any(|member| item.name == member)
         {
-            scope.self_type =
-                Some(self.error(
-                    &item.name,
-                    format!("every field has `{}` already; remove this one, or rename it", item.name),
-                ));
+            let problem = format!("every field has `{}` already; remove this one, or rename it", item.name);
+            scope.self_type = Some(self.error(&item.name, problem));
         }
-        let ty = self.ty(&item.ty, &scope);
-        let ty = if scope.generics.is_empty() { ty } else { Type::Error };
-        let value = if ty.mentions(&Type::is_excused) { None } else { self.known(&item.value, &ty, &scope) };
-        let header = self.header(&item.attributes, &item.visibility, &item.name);
-        self.program.constants.push(Constant { header, owner: scope.self_type, ty, value, is_hidden: false });
-        self.program.constants.len() - 1
-    }
-
-    /// The constant of this name, in an `impl` block for `owner` or in none.
-    pub fn find_constant(&mut self, owner: Option<&Type>, name: &Ident) -> Option<Option<usize>> {
-        let items = self.items;
-        for index in self.constant_names.get(&name.to_string())?.clone() {
-            if self.owner_scope(items.constants[index].owner.as_ref()).self_type.as_ref() == owner {
-                return Some(self.declared(Declaration::Constant(index), name));
-            }
-        }
-        None
+        let ty: Type = self.ty(&item.ty, &scope);
+        let value: Option<Known> =
+            if ty.mentions(&Type::is_excused) { None } else { self.known(&item.value, &ty, &scope) };
+        let header: Header = self.header(&item.attributes, &item.visibility, &item.name);
+        self.program.constants.insert(id, Constant { header, owner: scope.self_type, ty, value });
     }
 }

@@ -8,7 +8,7 @@ use syn::{Expr, GenericArgument, PathSegment};
 use super::resolve::{arguments_of, single_segment};
 use super::{Checker, Scope};
 use crate::diagnostics::suggestion;
-use crate::types::Type;
+use crate::types::{Bound, Derivation, Scalar, Type};
 
 fn segment_of(argument: &GenericArgument) -> Option<&PathSegment> {
     if let GenericArgument::Type(ty) = argument { single_segment(ty) } else { None }
@@ -20,7 +20,17 @@ impl Checker<'_> {
         if !(1..=3).contains(&arguments.len()) {
             return self.error(segment, "write `Uint<BITS>`, `Uint<BITS, Mode>` or `Uint<BITS, Mode, Policy>`");
         }
-        let bits = self.width(arguments[0], scope);
+        let bits: Option<u32> = match self.number_argument(arguments[0], scope) {
+            Type::Number(bits) => self.width(bits, arguments[0]),
+            Type::Error => None,
+            width if arguments.len() == 1 && width.bound() == Some(Bound::Number(Scalar::Usize)) => {
+                return width.derived(Derivation::Width);
+            }
+            _ => {
+                return self
+                    .error(segment, "a generic width is a `const N: usize`, with no mode or policy: write `Uint<N>`");
+            }
+        };
         let mode = arguments.get(1).map_or(Some(Mode::Auto), |argument| self.mode(argument, scope));
         let policy = arguments.get(2).map_or(Some(Policy::Report), |argument| self.policy(argument));
         let (Some(bits), Some(mode), Some(policy)) = (bits, mode, policy) else { return Type::Error };
@@ -42,18 +52,14 @@ impl Checker<'_> {
     }
 
     /// syn reads a constant's name in this place as a type.
-    fn number_argument(&mut self, argument: &GenericArgument, scope: &Scope) -> Option<u64> {
+    pub fn number_argument(&mut self, argument: &GenericArgument, scope: &Scope) -> Type {
         match syn::parse2::<Expr>(quote::quote!(#argument)) {
-            Ok(expression) => self.size(&expression, scope),
-            Err(_) => {
-                self.error(argument, "expected a number");
-                None
-            }
+            Ok(expression) => self.number(&expression, scope),
+            Err(_) => self.error(argument, "expected a number"),
         }
     }
 
-    fn width(&mut self, argument: &GenericArgument, scope: &Scope) -> Option<u32> {
-        let bits = self.number_argument(argument, scope)?;
+    fn width(&mut self, bits: u64, argument: &GenericArgument) -> Option<u32> {
         let problem = if bits == 0 || bits > MAX_BITS.into() {
             format!("a width is from {LIMB_BITS} to {MAX_BITS} bits, and this is {bits}")
         } else if !bits.is_multiple_of(LIMB_BITS.into()) {
@@ -74,9 +80,14 @@ impl Checker<'_> {
         match (name.as_str(), inner.as_slice()) {
             ("Auto", []) => return Some(Mode::Auto),
             ("Thread", []) => return Some(Mode::Thread),
-            ("Warp", [count]) => match self.number_argument(count, scope)? {
-                lanes if LANE_COUNTS.map(u64::from).contains(&lanes) => return Some(Mode::Warp(lanes as u32)),
-                lanes => self.error(count, format!("a value has 1, 2, 4, 8, 16 or 32 lanes, not {lanes}")),
+            ("Warp", [count]) => match self.number_argument(count, scope) {
+                Type::Number(lanes) if LANE_COUNTS.map(u64::from).contains(&lanes) => {
+                    return Some(Mode::Warp(lanes as u32));
+                }
+                Type::Error => Type::Error,
+                lanes => {
+                    self.error(count, format!("a value has 1, 2, 4, 8, 16 or 32 lanes, not {}", self.name(&lanes)))
+                }
             },
             _ if name.starts_with("OnError") => {
                 self.error(argument, format!("the mode comes before the policy; write `Auto, {name}`"))

@@ -1,11 +1,11 @@
-//! Follows each kernel's calls, to find the descriptors that it uses and its rules on widths.
+//! Follows each kernel's calls, to find the descriptors that it uses.
 
 use std::collections::HashSet;
 
 use proc_macro2::Span;
 
 use super::Checker;
-use crate::ir::{Constraint, Function, Kernel, Program, Value, each_value};
+use crate::ir::{DeviceCode, Function, Id, Kernel, Program, Value, each_value};
 use crate::limits::with_stack;
 use crate::types::Type;
 
@@ -13,9 +13,8 @@ struct Survey<'a> {
     program: &'a Program,
     /// Each descriptor, and where it first appears.
     descriptors: Vec<(Type, Span)>,
-    constraints: Vec<Constraint>,
     seen_types: HashSet<Type>,
-    seen_calls: HashSet<(usize, Vec<Type>)>,
+    seen_instances: HashSet<usize>,
 }
 
 impl Survey<'_> {
@@ -31,29 +30,19 @@ impl Survey<'_> {
         }
     }
 
-    fn visit(&mut self, id: usize, generics: Vec<Type>, call: Option<Span>) {
-        if !self.seen_calls.insert((id, generics.clone())) {
+    /// `call` is the last one on the way that this block has written.
+    fn visit(&mut self, instance: usize, call: Span) {
+        if !self.seen_instances.insert(instance) {
             return;
         }
-        let Function { header, code, constraints, .. } = &self.program.functions[id];
-        for local in &code.locals {
-            self.note_descriptors(&local.ty.substituted(&generics), local.span);
-        }
-        for constraint in constraints {
-            let rule = constraint.rule.map_types(|ty| ty.substituted(&generics));
-            let message = format!("in `{}`, {}", header.name, constraint.message);
-            self.constraints.push(Constraint { rule, message, span: call.unwrap_or(constraint.span) });
-        }
+        let Function { code, is_imported, .. } = &self.program.instances[instance];
+        let span_of = |local: usize| if *is_imported { call } else { code.locals[local].span };
+        (0..code.locals.len()).for_each(|local| self.note_descriptors(&code.locals[local].ty, span_of(local)));
         for (local, value) in each_value(&code.statements) {
-            let span: Span = code.locals[local].span;
-            match value {
-                Value::Operation { subject, .. } => self.note_descriptors(&subject.substituted(&generics), span),
-                Value::Call { function, generics: given, .. } => {
-                    with_stack(|| {
-                        self.visit(*function, given.iter().map(|ty| ty.substituted(&generics)).collect(), Some(span))
-                    });
-                }
-                _ => {}
+            if let Value::Operation { subject, .. } = value {
+                self.note_descriptors(subject, span_of(local));
+            } else if let Some(callee) = value.callee() {
+                with_stack(|| self.visit(callee, span_of(local)));
             }
         }
     }
@@ -61,28 +50,20 @@ impl Survey<'_> {
 
 impl Checker<'_> {
     pub fn analyse_kernels(&mut self) {
-        let is_recursive: bool = self.refuse_recursion();
-        for id in 0..self.program.functions.len() {
-            if self.program.functions[id].is_kernel {
-                let kernel = if is_recursive { Kernel::default() } else { self.analyse(id) };
-                self.program.kernels.push(Kernel { function: id, ..kernel });
+        let kernels = self.program.functions.of(self.program.block).filter(|(_, function)| function.is_kernel());
+        for function in kernels.map(|(id, _)| id).collect::<Vec<Id>>() {
+            let instance: Option<usize> = self.root(function);
+            let (descriptors, seen_types, seen_instances) = Default::default();
+            let mut survey = Survey { program: &self.program, descriptors, seen_types, seen_instances };
+            if let Some(instance) = instance {
+                let Function { header, result, .. } = &self.program.instances[instance];
+                survey.visit(instance, header.name.span());
+                // A body that never returns has no local of its result's type.
+                survey.note_descriptors(result, header.name.span());
             }
+            let used: Vec<(Type, Span)> = survey.descriptors;
+            let (lanes, descriptors) = (self.common_lanes(&used), used.into_iter().map(|(ty, _)| ty).collect());
+            self.program.kernels.push(Kernel { function, instance, lanes, descriptors, device: DeviceCode::default() });
         }
-    }
-
-    fn analyse(&mut self, id: usize) -> Kernel {
-        let program: &Program = &self.program;
-        let (descriptors, constraints, seen_types, seen_calls) = Default::default();
-        let mut survey = Survey { program, descriptors, constraints, seen_types, seen_calls };
-        survey.visit(id, program.functions[id].generics.iter().cloned().map(Type::Generic).collect(), None);
-        // A body that never returns has no local of its result's type.
-        survey.note_descriptors(&program.functions[id].result, program.functions[id].header.name.span());
-        let (Survey { descriptors, constraints, .. }, mut kernel) = (survey, Kernel::default());
-        for constraint in constraints {
-            self.settle(constraint, &mut kernel.requirements);
-        }
-        kernel.lanes = self.common_lanes(&descriptors);
-        kernel.descriptors = descriptors.into_iter().map(|(ty, _)| ty).collect();
-        kernel
     }
 }

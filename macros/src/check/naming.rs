@@ -3,9 +3,10 @@
 use syn::Ident;
 
 use super::Checker;
-use crate::types::{Scalar, Type, Wrapper};
+use crate::ir::{Impl, Item, Predicate, Unifier};
+use crate::types::{Derivation, Scalar, Type, Wrapper};
 
-pub const FROM_OUTSIDE: &str = "; a block cannot see items outside it, so declare it in the block";
+pub const FROM_OUTSIDE: &str = "; declare it in this block, or `use` it from another";
 pub const UNWRAP_FIRST: &str = "; add `?` or `.unwrap()` first";
 pub const NARROW_FIRST: &str = "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first";
 pub const PLAIN_VALUE: &str = "; `.value()` gives the plain value";
@@ -14,15 +15,12 @@ const NO_LIBRARY: &str = "; kernels have no standard library, so write out what 
 /// For a name that a user knows from Rust or CUDA, and that no declaration in the block would give.
 fn advice_for_foreign(name: &Ident) -> Option<&'static str> {
     Some(match name.to_string().as_str() {
-        "Some" | "None" => "; kernels have no `Option`, so use `Result`",
         "swap" => "; write `(a, b) = (b, a)`",
         "replace" | "take" => "; copy the old value with `let`, then assign the new one",
         "min" | "max" => "; write `a.min(b)` or `a.max(b)`",
         "drop" => "; every value is `Copy`, so there is nothing to drop",
-        "Default" | "default" => "; kernels have no traits, so write the value out",
-        "From" | "Into" | "Clone" | "Ord" | "PartialEq" | "Iterator" | "Ordering" | "size_of" | "align_of" => {
-            NO_LIBRARY
-        }
+        "Default" | "default" => "; write the value out, or give a trait of your own a constant",
+        "Into" | "Clone" | "Ord" | "PartialEq" | "Iterator" | "Ordering" | "size_of" | "align_of" => NO_LIBRARY,
         "str" => "; kernels have no text, so use `[u8; N]`",
         "Self" | "self" => "; it belongs in a method of an `impl` block",
         "threadIdx" | "blockIdx" | "blockDim" | "gridDim" => "; `instance()` is the index in the batch",
@@ -49,15 +47,16 @@ impl Checker<'_> {
             "std" | "core" | "alloc" | "mem" | "cmp" => {
                 advice_for_foreign(names[names.len() - 1]).unwrap_or(NO_LIBRARY)
             }
-            _ => "; a block cannot see items outside it, so move the item into the block, and write its name alone",
+            _ => "; if it is in another block, `use` it, and write its name alone",
         };
         self.error(path, format!("cannot find this {kind}{advice}"))
     }
 
     pub fn name(&self, ty: &Type) -> String {
         let is_compound = !matches!(ty, Type::Scalar(_) | Type::Field(..) | Type::Error);
-        if let Some(alias) = self.program.aliases.iter().find(|alias| is_compound && alias.ty == *ty) {
-            return alias.header.name.to_string();
+        let is_alias = |item: Item| matches!(item, Item::Alias(id) if self.program.aliases.get(id).is_some_and(|alias| alias.ty == *ty));
+        if let Some(alias) = is_compound.then(|| self.local_name(is_alias)).flatten() {
+            return alias.to_owned();
         }
         let children: Vec<String> = ty.children().iter().map(|child| self.name(child)).collect();
         let inside = children.join(", ");
@@ -67,24 +66,85 @@ impl Checker<'_> {
             Type::Scalar(scalar) => scalar.name().to_owned(),
             Type::Uint(descriptor) => descriptor.to_string(),
             Type::Wrapped(wrapper, _) => format!("{}<{inside}>", wrapper.name()),
-            Type::Field(id, _) => self.program.fields[*id].header.name.to_string(),
+            Type::Field(id, _) => self.item_name(Item::Field(*id)),
             Type::Generic(generic) => generic.name.to_string(),
-            Type::UintOf(_) => format!("{inside}::Uint"),
+            Type::Number(number) => number.to_string(),
+            Type::Derived(Derivation::Width, _) => format!("Uint<{inside}>"),
+            Type::Derived(Derivation::Bytes, _) => format!("{inside}::BYTES"),
+            Type::Derived(derivation, _) => format!("{inside}::{derivation:?}"),
+            Type::Associated(which, _) => {
+                format!("{}::{}", children[0], self.program.traits[which.of].types[which.position].header.name)
+            }
             Type::Tuple(parts) => format!("({inside}{})", if parts.len() == 1 { "," } else { "" }),
-            Type::Array(_, len) => format!("[{inside}; {len}]"),
+            Type::Array(_, len) => format!("[{inside}; {}]", self.name(len)),
             Type::Slice(_) => format!("[{inside}]"),
-            Type::Struct(id, _) if children.is_empty() => self.program.structs[*id].header.name.to_string(),
-            Type::Struct(id, _) => format!("{}<{inside}>", self.program.structs[*id].header.name),
+            Type::Struct(id, _) if children.is_empty() => self.item_name(Item::Struct(*id)),
+            Type::Struct(id, _) => format!("{}<{inside}>", self.item_name(Item::Struct(*id))),
             Type::Result(_) => format!("Result<{inside}>"),
             Type::Reference(..) => inside,
             Type::ArithError => "ArithError".to_owned(),
         }
     }
 
+    fn item_name(&self, item: Item) -> String {
+        let own = || self.program.header(item).map(|header| header.name.to_string());
+        let renamed = (item.id().block != self.program.block).then(|| self.local_name(|other| other == item)).flatten();
+        renamed.map(str::to_owned).or_else(own).unwrap_or_default()
+    }
+
+    /// With its arguments, unless they are all `Self`.
+    pub fn trait_name(&self, predicate: &Predicate) -> String {
+        let (name, arguments) = (self.item_name(Item::Trait(predicate.of)), &predicate.arguments);
+        if arguments.iter().all(|ty| *ty == arguments[0]) {
+            return name;
+        }
+        format!("{name}<{}>", Vec::from_iter(arguments[1..].iter().map(|ty| self.name(ty))).join(", "))
+    }
+
+    /// Why a predicate does not hold, and what would make it.
+    pub fn unmet(&self, wanted: &Predicate, assumed: &[Predicate]) -> String {
+        let (own, of) = (self.name(&wanted.arguments[0]), self.trait_name(wanted));
+        let blocking = |(_, declared): (_, &Impl)| {
+            let (gives, mut unifier) =
+                (declared.gives.as_ref().filter(|gives| gives.of == wanted.of)?, Unifier::default());
+            let arguments: Vec<Type> = unifier.fresh(declared.generics.len());
+            unifier.unify_all(&gives.substituted(&arguments).arguments, &wanted.arguments).then_some(())?;
+            let mut bounds = declared
+                .predicates
+                .iter()
+                .map(|bound| bound.substituted(&arguments).map_types(|ty| unifier.resolved(ty)));
+            bounds.find(|bound| self.program.proofs(bound, assumed, &unifier).is_empty())
+        };
+        let advice: String = match self.program.impls.iter().find_map(blocking) {
+            _ if wanted.arguments[0].bound().is_some() => format!("; add the bound `{own}: {of}`"),
+            Some(bound) => format!(", since `{}` is not `{}`", self.name(&bound.arguments[0]), self.trait_name(&bound)),
+            None => format!("; write `impl {of} for {own}`"),
+        };
+        format!("`{own}` is not `{of}`{advice}")
+    }
+
+    pub fn wrong_output(&self, wanted: &Predicate, position: usize, expected: &Type, found: &Type) -> String {
+        let (own, name) =
+            (self.name(&wanted.arguments[0]), &self.program.traits[wanted.of].types[position].header.name);
+        format!(
+            "the `{name}` of `{}` for `{own}` must be `{}`, and it is `{}`",
+            self.trait_name(wanted),
+            self.name(expected),
+            self.name(found)
+        )
+    }
+
     /// What to write to get the expected type from the one found, after a semicolon; or nothing.
     pub fn conversion_advice(&self, expected: &Type, found: &Type) -> String {
         let (wanted, given) = (self.name(expected), self.name(found));
         let advice = match (expected, found) {
+            _ if wanted == given => "they are two types of one name, from different blocks or versions of a crate, so `use` one in both places".to_owned(),
+            (Type::Associated(which, _), _) | (_, Type::Associated(which, _)) if which.of.block == crate::ir::PRELUDE => {
+                format!("say what the operator gives in its bound, as in `{}<Output = {wanted}>`", self.program.traits[which.of].header.name)
+            }
+            _ if found.optional_value() == Some(expected) => "add `?` or `.unwrap()`".to_owned(),
+            _ if expected.optional_value() == Some(found) => "wrap it in `Some(..)`".to_owned(),
+            (_, Type::Result(value)) if expected.optional_value() == Some(value) => "write `.ok()`".to_owned(),
             (Type::Uint(to), Type::Uint(from)) if from.bits != to.bits => {
                 let method = if from.bits < to.bits { "widen" } else { "truncate" };
                 format!("the widths differ ({} and {} bits), so write `.{method}::<{wanted}>()`", to.bits, from.bits)

@@ -1,15 +1,16 @@
 //! From a type as it is written to a `Type`.
 
-use limbfuse_core::descriptor::Mode;
 use quote::ToTokens;
-use syn::{GenericArgument, PathArguments, PathSegment};
+use syn::spanned::Spanned;
+use syn::{GenericArgument, Ident, PathArguments, PathSegment, QSelf};
 
+use super::generics::Demand;
 use super::naming::advice_for_unknown;
 use super::{Checker, Declaration, Scope};
-use crate::diagnostics::{counted, suggestion};
-use crate::ir::Reference;
+use crate::diagnostics::suggestion;
+use crate::ir::{Item, Predicate, Reference, Unifier};
 use crate::limits::{MAX_FIELDS, MAX_TUPLE_LEN, MAX_TYPE_BYTES, MAX_TYPE_DEPTH};
-use crate::types::{Bound, Generic, Scalar, Type, Wrapper};
+use crate::types::{Bound, Derivation, Scalar, Type, Wrapper};
 
 pub const LIBRARY_TYPES: [&str; 7] = ["Uint", "Wide", "Mont", "Barrett", "MontgomeryModulus", "Result", "ArithError"];
 
@@ -52,15 +53,10 @@ impl Checker<'_> {
 
     pub fn ty(&mut self, ty: &syn::Type, scope: &Scope) -> Type {
         match unwrapped(ty) {
-            syn::Type::Path(path) if path.qself.is_none() => match segments_of(&path.path)[..] {
-                [segment] => self.named_type(segment, scope),
-                [field, member] if member.ident == "Uint" && self.names_type(&field.ident, scope) => {
-                    match self.named_type(field, scope) {
-                        field if field.is_field() || field == Type::Error => field.uint().unwrap_or(Type::Error),
-                        _ => self.error(member, "only a field has a `Uint` type"),
-                    }
-                }
-                _ => self.unknown_path(&path.path, "type"),
+            syn::Type::Path(syn::TypePath { qself: Some(qself), path }) => self.path_type(Some(qself), &Vec::from_iter(&path.segments), scope),
+            syn::Type::Path(syn::TypePath { path, .. }) => match &segments_of(path)[..] {
+                [first, _, ..] if !self.names_type(&first.ident, scope) => self.unknown_path(path, "type"),
+                segments => self.path_type(None, segments, scope),
             },
             syn::Type::Tuple(tuple) if tuple.elems.len() > MAX_TUPLE_LEN => {
                 self.error(ty, format!("a tuple has at most {MAX_TUPLE_LEN} parts; use a struct or an array"))
@@ -71,7 +67,8 @@ impl Checker<'_> {
             }
             syn::Type::Array(array) => {
                 let element = self.ty(&array.elem, scope);
-                self.size(&array.len, scope).map_or(Type::Error, |len| self.array_type(element, len, ty))
+                let len: Type = self.number(&array.len, scope);
+                self.array_type(element, len, ty)
             }
             syn::Type::Reference(reference) => {
                 self.error(ty, if reference.mutability.is_some() {
@@ -82,13 +79,21 @@ impl Checker<'_> {
             }
             syn::Type::Slice(_) => self.error(ty, "a table is a parameter of type `&[T]`; an array is `[T; N]`"),
             syn::Type::Infer(_) => self.error(ty, "write this type out, or leave out the whole annotation"),
+            syn::Type::ImplTrait(_) | syn::Type::TraitObject(_) => {
+                self.error(ty, "a trait is no type; write a parameter with a bound, as in `fn f<T: Trait>(x: T)`")
+            }
             _ => self.error(ty, "kernels have no such type"),
         }
     }
 
-    pub fn array_type(&mut self, element: Type, len: u64, at: impl ToTokens) -> Type {
-        let array = Type::Array(Box::new(element), len);
-        if len == 0 {
+    pub fn array_type(&mut self, element: Type, length: Type, at: impl ToTokens) -> Type {
+        let array = Type::Array(Box::new(element), Box::new(length.clone()));
+        let len: u64 = array.known_len().unwrap_or(1);
+        if length == Type::Error {
+            Type::Error
+        } else if !Bound::Number(Scalar::Usize).allows(&length) && !matches!(length, Type::Unknown(_)) {
+            self.error(at, format!("a length is a `usize`, and `{}` is not", self.name(&length)))
+        } else if len == 0 {
             self.error(at, "an array needs at least one element")
         } else if len > MAX_TYPE_BYTES || self.program.layout(&array).0 > MAX_TYPE_BYTES {
             self.error(at, format!("an array holds at most {} MiB; pass a table, `&[T]`", MAX_TYPE_BYTES >> 20))
@@ -113,57 +118,196 @@ impl Checker<'_> {
         }
     }
 
-    pub fn names_type(&self, name: &syn::Ident, scope: &Scope) -> bool {
-        let text = name.to_string();
-        self.type_names.contains_key(&text)
-            || scope.generics.iter().any(|generic| generic.name == *name)
+    /// A generic parameter, or what a template is given.
+    pub fn parameter_named(name: &Ident, scope: &Scope) -> Option<Type> {
+        match &scope.template {
+            Some(given) => given.iter().find(|(known, _)| name == known).map(|(_, ty)| ty.clone()),
+            None if name == "Self" => scope.self_type.clone(),
+            None => scope.generics.iter().find(|generic| generic.name == *name).cloned().map(Type::Generic),
+        }
+    }
+
+    pub fn names_type(&self, name: &Ident, scope: &Scope) -> bool {
+        let text: String = name.to_string();
+        self.named(name, scope, Item::is_type).is_some()
+            || Self::parameter_named(name, scope).is_some()
             || text == "Self"
             || Scalar::named(&text).is_some()
             || LIBRARY_TYPES.contains(&text.as_str())
     }
 
+    /// Types, and the numbers for const parameters.
     pub fn type_arguments(&mut self, arguments: &[&GenericArgument], scope: &Scope) -> Vec<Type> {
+        let is_number = |checker: &Self, name: &Ident| match Self::parameter_named(name, scope) {
+            Some(parameter) => parameter.is_number(),
+            None => {
+                !checker.names_type(name, scope)
+                    && checker.named(name, scope, |item| matches!(item, Item::Constant(_))).is_some()
+            }
+        };
         let resolve = |argument: &&GenericArgument| match argument {
-            GenericArgument::Type(ty) => self.ty(ty, scope),
+            GenericArgument::Type(ty) if single_segment(ty).is_none_or(|only| !is_number(self, &only.ident)) => {
+                self.ty(ty, scope)
+            }
+            GenericArgument::Type(_) | GenericArgument::Const(_) => self.number_argument(argument, scope),
             other => self.error(other, "expected a type"),
         };
         arguments.iter().map(resolve).collect()
     }
 
+    /// The trait in `<T as Trait>::..`, for that `T`. `Some(None)` after an error.
+    pub fn qualifier(
+        &mut self,
+        qself: &QSelf,
+        ty: &Type,
+        segments: &[&PathSegment],
+        scope: &Scope,
+    ) -> Option<Option<Predicate>> {
+        let last: &PathSegment = segments.get(qself.position.checked_sub(1)?)?;
+        let path =
+            syn::Path { leading_colon: None, segments: segments[..qself.position].iter().copied().cloned().collect() };
+        Some(match self.demand(&path, scope) {
+            Demand::Trait(of) => self.predicates_for(of, ty, last, scope).into_iter().next(),
+            Demand::Kind(_) => return None,
+            Demand::Nothing => {
+                self.error(last, format!("write the type without `as {}`", last.ident));
+                None
+            }
+        })
+    }
+
+    pub fn path_type(&mut self, qself: Option<&QSelf>, segments: &[&PathSegment], scope: &Scope) -> Type {
+        let (mut ty, rest): (Type, &[&PathSegment]) = match qself {
+            Some(qself) => (self.ty(&qself.ty, scope), &segments[qself.position..]),
+            None => (self.named_type(segments[0], scope), &segments[1..]),
+        };
+        let mut qualifier: Option<Predicate> = match qself.and_then(|qself| self.qualifier(qself, &ty, segments, scope))
+        {
+            Some(None) => return Type::Error,
+            given => given.flatten(),
+        };
+        for member in rest {
+            ty = self.member_type(&ty, member, qualifier.take(), scope);
+        }
+        ty
+    }
+
+    /// `ty::member`.
+    pub fn member_type(
+        &mut self,
+        ty: &Type,
+        member: &PathSegment,
+        qualifier: Option<Predicate>,
+        scope: &Scope,
+    ) -> Type {
+        let (name, own) = (&member.ident, self.name(ty));
+        if ty.mentions(&Type::is_excused) {
+            return Type::Error;
+        } else if !member.arguments.is_none() {
+            return self.error(&member.arguments, format!("`{name}` takes no type arguments"));
+        }
+        self.declare_impls();
+        let given: Vec<Predicate> = qualifier
+            .clone()
+            .map_or_else(|| scope.predicates.iter().chain(&scope.implemented).cloned().collect(), |only| vec![only]);
+        let mut holders: Vec<(Predicate, usize)> = self.holders_of_type(&given, ty, name);
+        let assumed: Vec<Predicate> = self.program.implied(&scope.predicates);
+        if holders.is_empty() && qualifier.is_none() {
+            let plain = self
+                .program
+                .traits
+                .iter()
+                .filter(|(of, declared)| declared.generics.len() == 1 && self.is_in_scope(*of));
+            let mut held: Vec<Predicate> = plain.map(|(of, _)| Predicate::new(of, vec![ty.clone()])).collect();
+            held.retain(|each| {
+                each.of.block != crate::ir::PRELUDE
+                    && !self.program.proofs(each, &assumed, &Unifier::default()).is_empty()
+            });
+            holders = self.holders_of_type(&held, ty, name);
+        }
+        // An `impl` means its own type, though a supertrait or a bound has one of that name.
+        if let Some(implemented) = holders.iter().find(|(holder, _)| {
+            scope.implemented.as_ref().is_some_and(|own| (own.of, &own.arguments) == (holder.of, &holder.arguments))
+        }) {
+            holders = vec![implemented.clone()];
+        }
+        let derivation: Derivation = match (holders.as_slice(), name.to_string().as_str()) {
+            ([(holder, position)], _) => {
+                self.obligations.extend(qualifier.map(|wanted| (wanted, scope.predicates.clone(), name.span())));
+                return self.program.normalised(&self.program.associated(holder, *position), &assumed);
+            }
+            ([(first, _), ..], _) => {
+                return self.error(
+                    name,
+                    format!(
+                        "`{own}` has several types `{name}`; write `<{own} as {}>::{name}`",
+                        self.trait_name(first)
+                    ),
+                );
+            }
+            (_, "Uint") if ty.is_field() => Derivation::Uint,
+            (_, "Double") if ty.is_uint() => Derivation::Double,
+            (_, "Half") if ty.is_uint() => Derivation::Half,
+            (_, "Uint") => return self.error(name, "only a field has a `Uint` type"),
+            _ => return self.error(name, format!("`{own}` has no type `{name}`")),
+        };
+        match ty.clone().derived(derivation) {
+            missing @ Type::Derived(..) if !missing.is_generic() => self.error(name, self.non_existence(&missing)),
+            derived => derived,
+        }
+    }
+
     pub fn named_type(&mut self, segment: &PathSegment, scope: &Scope) -> Type {
-        let name = segment.ident.to_string();
-        let generic = scope.generics.iter().find(|generic| generic.name == segment.ident).cloned().map(Type::Generic);
-        let own = generic.or_else(|| scope.self_type.clone().filter(|_| name == "Self"));
-        let declared = self.type_names.get(&name).copied();
-        if own.is_none() && declared.is_none() && name == "Uint" {
+        let name: &Ident = &segment.ident;
+        let (own, item) = (Self::parameter_named(name, scope), self.named(name, scope, Item::is_type));
+        if own.is_none() && item.is_none() && name == "Uint" {
             return self.descriptor(segment, scope);
         }
-        let mut arguments = self.type_arguments(&arguments_of(segment), scope);
-        let (ty, wanted) = match (own, declared) {
-            (Some(ty), _) => (ty, 0),
-            (None, Some(declaration)) => {
-                let Some(id) = self.declared(declaration, &segment.ident) else { return Type::Error };
-                match declaration {
-                    Declaration::Struct(_) => {
-                        let generics = self.program.structs[id].generics.clone();
-                        while let Some(Some(default)) = self.program.structs[id].defaults.get(arguments.len()) {
-                            arguments.push(default.substituted(&arguments));
-                        }
-                        for (generic, argument) in generics.iter().zip(&mut arguments) {
-                            *argument = self.bounded(generic, argument.clone(), segment);
-                        }
-                        (Type::Struct(id, arguments.clone()), generics.len())
-                    }
-                    Declaration::Field(_) => (self.field_type(id), 0),
-                    _ => (self.program.aliases[id].ty.clone(), 0),
-                }
+        let arguments: Vec<Type> = self.type_arguments(&arguments_of(segment), scope);
+        let ty: Type = match (own, item) {
+            (Some(number), _) if number.is_number() => {
+                return self.error(name, format!("`{name}` is a number, not a type"));
             }
+            (Some(ty), _) => ty,
             (None, None) => return self.library_type(segment, &arguments),
+            (None, Some(item)) if !self.declared(Declaration::Item(item), name) => return Type::Error,
+            (None, Some(Item::Struct(id))) => {
+                let declared = &self.program.structs[id];
+                let (generics, defaults) = (declared.generics.clone(), declared.defaults.clone());
+                let Some(arguments) = self.completed_arguments(arguments, (&generics, &defaults), 0, segment) else {
+                    return Type::Error;
+                };
+                let wanted =
+                    self.program.structs[id].predicates.iter().map(|predicate| predicate.substituted(&arguments));
+                self.obligations.extend(wanted.map(|wanted| (wanted, scope.predicates.clone(), segment.span())));
+                return if arguments.is_empty() {
+                    Type::Struct(id, arguments)
+                } else {
+                    self.sound_struct(Type::Struct(id, arguments), segment)
+                };
+            }
+            (None, Some(Item::Field(id))) => self.field_type(id),
+            (None, Some(Item::Alias(id))) => self.program.aliases[id].ty.clone(),
+            (None, Some(_)) => {
+                return self.error(name, format!("`{name}` is a trait, not a type; write a parameter with that bound"));
+            }
         };
-        if arguments.len() == wanted {
-            ty
-        } else {
-            self.error(segment, format!("`{name}` takes {}", counted(wanted, "type argument")))
+        if arguments.is_empty() { ty } else { self.error(segment, format!("`{name}` takes 0 type arguments")) }
+    }
+
+    /// The struct, if its arguments keep it within the limits and give it types that exist.
+    fn sound_struct(&mut self, ty: Type, at: &PathSegment) -> Type {
+        if let Type::Struct(id, _) = &ty
+            && self.program.structs[*id].fields.iter().any(|field| field.ty.has_associated())
+        {
+            self.declare_impls();
+        }
+        let ty: Type = self.bounded_in_extent(ty, at);
+        let is_missing =
+            |part: &Type| matches!(part, Type::Derived(..)) && !part.is_generic() || part.known_len() == Some(0);
+        match self.program.find_inside(&ty, &is_missing) {
+            Some(missing) => self.error(at, self.non_existence(&missing)),
+            None => ty,
         }
     }
 
@@ -185,66 +329,19 @@ impl Checker<'_> {
                     .to_owned()
             }
             ("f32" | "f64", ..) => "kernels have no floats".to_owned(),
-            ("u16" | "u128" | "i8" | "i16" | "i128" | "isize" | "char", ..) => {
+            ("i8" | "i16" | "i128" | "isize" | "char", ..) => {
                 format!(
-                    "kernels have no `{name}`; the scalars are `bool`, `u8`, `u32`, `u64`, `usize`, `i32` and `i64`"
+                    "kernels have no `{name}`; the scalars are `bool`, `u8`, `u16`, `u32`, `u64`, `u128`, `usize`, `i32` and `i64`"
                 )
             }
-            ("Option", ..) => "kernels have no `Option`; use `Result<T>`, or a tuple with a `bool`".to_owned(),
             ("Vec" | "Box" | "String", ..) => {
                 format!("kernels have no `{name}`; use an array `[T; N]`, or a table `&[T]`")
             }
             _ => {
-                let nearest = suggestion(&name, self.type_names.keys().map(String::as_str).chain(LIBRARY_TYPES));
+                let nearest = suggestion(&name, self.names_of(Item::is_type).chain(LIBRARY_TYPES).chain(["Option"]));
                 format!("cannot find the type `{name}`{}", advice_for_unknown(&segment.ident, &nearest))
             }
         };
         self.error(segment, problem)
-    }
-
-    /// The argument, if the parameter's bound allows it.
-    pub fn bounded(&mut self, generic: &Generic, argument: Type, at: impl ToTokens) -> Type {
-        let (name, given) = (&generic.name, self.name(&argument));
-        match (generic.bound, &argument) {
-            (_, Type::Error) => argument,
-            (Bound::Unsigned, Type::Uint(descriptor)) if descriptor.mode != Mode::Auto => self.error(
-                at,
-                format!("`{name}: Unsigned` takes only `Auto` descriptors, and `{given}` is `{}`", descriptor.mode),
-            ),
-            (Bound::Unsigned, Type::Uint(_) | Type::Generic(Generic { bound: Bound::Unsigned, .. })) => argument,
-            (Bound::Field, _) if argument.is_field() => argument,
-            (bound, _) => self.error(at, format!("`{name}` must be `{bound:?}`, and `{given}` is not")),
-        }
-    }
-
-    /// Adds an item's type parameters to a scope.
-    pub fn add_generics(&mut self, generics: &syn::Generics, scope: &mut Scope) {
-        if let Some(clause) = &generics.where_clause {
-            self.error(clause, "write the bound beside the parameter, as in `<U: Unsigned>`");
-        }
-        for parameter in &generics.params {
-            if let syn::GenericParam::Lifetime(lifetime) = parameter {
-                self.error(lifetime, "a kernel's code names no lifetimes; remove it, here and after each `&`");
-                continue;
-            }
-            let syn::GenericParam::Type(parameter) = parameter else {
-                self.error(parameter, "a generic parameter is `U: Unsigned` or `F: Field`");
-                continue;
-            };
-            let written = parameter.bounds.to_token_stream().to_string();
-            let bound = if written.ends_with("Field") { Bound::Field } else { Bound::Unsigned };
-            let repeated = scope.generics.iter().any(|earlier| earlier.name == parameter.ident);
-            if repeated {
-                self.error(&parameter.ident, format!("`{}` is already a generic parameter", parameter.ident));
-                continue;
-            }
-            if written.trim_start_matches("limbfuse :: ") != format!("{bound:?}") && generics.where_clause.is_none() {
-                self.error(
-                    parameter,
-                    format!("write `{0}: Unsigned` or `{0}: Field`; kernels have no other bounds", parameter.ident),
-                );
-            }
-            scope.generics.push(Generic { index: scope.generics.len(), name: parameter.ident.clone(), bound });
-        }
     }
 }

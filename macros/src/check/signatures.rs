@@ -1,53 +1,40 @@
 //! Checks what functions and kernels take and return.
 
-use std::collections::HashMap;
-
 use quote::format_ident;
 use syn::spanned::Spanned;
-use syn::{FnArg, Ident, Pat};
+use syn::{FnArg, GenericParam, Ident, Pat};
 
 use super::{Checker, Scope};
-use crate::ir::{Code, Function, Inline, Parameter, Passing, Reference};
-use crate::parse::{self, Owner, find_attribute};
+use crate::ir::{Code, Function, Header, Home, Id, Inline, Parameter, Passing, Privacy, Reference, Role};
+use crate::parse::{self, find_attribute};
 use crate::types::{Bound, Type};
 
-/// Whether two owners are one struct or field, whatever their type arguments.
-pub fn same_owner(a: Option<&Type>, b: Option<&Type>) -> bool {
-    match (a, b) {
-        (Some(Type::Struct(a, _)), Some(Type::Struct(b, _))) => a == b,
-        _ => a == b,
-    }
-}
-
 impl Checker<'_> {
-    pub fn owner_scope(&mut self, owner: Option<&Owner>) -> Scope {
-        let mut scope = Scope::default();
-        if let Some(owner) = owner {
-            self.add_generics(&owner.generics, &mut scope);
-            scope.self_type = Some(match self.ty(&owner.ty, &scope) {
-                ty @ (Type::Struct(..) | Type::Field(..) | Type::Error) => ty,
-                _ => self.error(
-                    &owner.ty,
-                    "only a struct or a field of this block can have an `impl`; write a helper function",
-                ),
-            });
-        }
-        scope
-    }
-
-    pub fn declare_function(&mut self, item: &parse::Function) {
+    pub fn declare_function(&mut self, id: Id, item: &parse::Function) {
         let signature = &item.signature;
-        let mut scope = self.owner_scope(item.owner.as_ref());
+        let home: Home = self.home(item.owner, &signature.ident);
+        let mut scope: Scope = self.scope_of(home);
+        let is_of_trait: bool = matches!(home, Home::Trait(_)) || scope.implemented.is_some();
         self.add_generics(&signature.generics, &mut scope);
         let mut is_kernel = find_attribute(&item.attributes, "kernel").is_some();
         self.check_qualifiers(item);
-        if is_kernel && item.owner.is_some() {
-            self.error(&signature.ident, "a kernel cannot be in an `impl` block");
+        if is_kernel && home != Home::Block {
+            self.error(&signature.ident, "a kernel cannot be in an `impl` block or a trait");
             is_kernel = false;
         }
         let inputs = signature.inputs.iter().enumerate();
-        let parameters: Vec<Parameter> =
+        let mut parameters: Vec<Parameter> =
             inputs.map(|(position, input)| self.parameter(position, input, &scope, is_kernel)).collect();
+        // A call is made before its `impl` is known, so all of them take a `&` in one way.
+        for parameter in
+            parameters.iter_mut().filter(|parameter| is_of_trait && parameter.reference == Reference::Shared)
+        {
+            parameter.passing = Passing::Borrowed;
+        }
+        if is_of_trait && item.visibility != syn::Visibility::Inherited {
+            self.error(&item.visibility, "the members of a trait have the trait's visibility; remove this");
+        }
+        let header: Header = self.header(&item.attributes, &item.visibility, &signature.ident);
         let mut result = Type::UNIT;
         if let syn::ReturnType::Type(_, written) = &signature.output {
             result = self.ty(written, &scope);
@@ -58,9 +45,17 @@ impl Checker<'_> {
             }
         }
         let function = Function {
-            header: self.header(&item.attributes, &item.visibility, &signature.ident),
-            owner: scope.self_type,
+            header: Header { privacy: if is_of_trait { Privacy::Public } else { header.privacy }, ..header },
+            home,
+            role: if is_kernel {
+                Role::Kernel
+            } else if item.is_constant {
+                Role::Constant
+            } else {
+                Role::Helper
+            },
             generics: scope.generics,
+            predicates: scope.predicates,
             parameters,
             has_receiver: signature.receiver().is_some(),
             result,
@@ -71,15 +66,17 @@ impl Checker<'_> {
                 Some(_) => Inline::Always,
                 None => Inline::BySize,
             },
-            is_kernel,
             is_unsafe: signature.unsafety.is_some(),
+            has_body: item.body.is_some(),
+            is_sound: false,
+            is_imported: false,
             code: Code::default(),
             constraints: Vec::new(),
         };
         if is_kernel {
             self.check_kernel(&function);
         }
-        self.program.functions.push(function);
+        self.program.functions.insert(id, function);
     }
 
     fn check_qualifiers(&mut self, item: &parse::Function) {
@@ -87,8 +84,15 @@ impl Checker<'_> {
         if signature.asyncness.is_some() || signature.abi.is_some() || signature.variadic.is_some() {
             self.error(signature.fn_token, "a function in a block cannot be `async`, `extern` or variadic");
         }
-        for default in signature.generics.type_params().filter_map(|parameter| parameter.default.as_ref()) {
-            self.error(default, "only a struct's type parameter can have a default");
+        for parameter in &signature.generics.params {
+            let default: Option<&dyn quote::ToTokens> = match parameter {
+                GenericParam::Type(own) => own.default.as_ref().map(|default| default as _),
+                GenericParam::Const(own) => own.default.as_ref().map(|default| default as _),
+                GenericParam::Lifetime(_) => None,
+            };
+            default.map(|default| {
+                self.error(default, "only the parameter of a struct, an enum or a trait can have a default")
+            });
         }
     }
 
@@ -115,7 +119,8 @@ impl Checker<'_> {
             };
         }
         // What may be large or indexed stays where it is. Numbers go in registers.
-        let is_compound = matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_));
+        let is_compound = matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_))
+            || ty.bound() == Some(Bound::Any);
         let passing = match reference {
             Reference::Mutable => Passing::BorrowedMut,
             Reference::Shared if is_compound => Passing::Borrowed,
@@ -126,32 +131,19 @@ impl Checker<'_> {
     }
 
     fn check_kernel(&mut self, kernel: &Function) {
-        for generic in kernel.generics.iter().filter(|generic| generic.bound == Bound::Field) {
-            self.error(&generic.name, "a kernel can be generic only over `Unsigned`; put the code in a generic helper, and call it with each field");
+        let is_limited = |index: usize| {
+            kernel
+                .predicates
+                .iter()
+                .any(|each| each.arguments[0].mentions(&|ty| matches!(ty, Type::Generic(own) if own.index == index)))
+        };
+        for generic in kernel.generics.iter().filter(|generic| generic.bound == Bound::Any || is_limited(generic.index))
+        {
+            self.error(&generic.name, "a kernel's parameter is `Unsigned`, `Field` or `const`, with no other bound; put the code in a generic helper, and write a kernel for each type");
         }
         for parameter in kernel.parameters.iter().filter(|parameter| parameter.scatters() && !kernel.is_unsafe) {
             let advice = "write `unsafe fn`, whose caller promises that they do not, or take `&mut T` for this instance's own element";
             self.error(&parameter.name, format!("instances could race on `{}`; {advice}", parameter.name));
-        }
-    }
-
-    pub fn refuse_repeated_names(&mut self) {
-        let functions = self.program.functions.iter().map(|function| (function.owner.as_ref(), &function.header.name));
-        let constants = self.program.constants.iter().map(|constant| (constant.owner.as_ref(), &constant.header.name));
-        let mut seen: HashMap<String, Vec<Option<&Type>>> = HashMap::new();
-        for (owner, name) in constants.chain(functions) {
-            let earlier: &mut Vec<Option<&Type>> = seen.entry(name.to_string()).or_default();
-            if owner != Some(&Type::Error) && earlier.iter().any(|other| same_owner(*other, owner)) {
-                self.diagnostics.on(name, format!("`{name}` is declared twice"));
-            }
-            earlier.push(owner);
-        }
-        for kernel in self.program.functions.iter().filter(|function| function.is_kernel) {
-            let name = &kernel.header.name;
-            if self.type_names.contains_key(&name.to_string()) {
-                self.diagnostics
-                    .on(name, format!("`{name}` is already a type, and a kernel becomes a struct of its own name"));
-            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The `__global__` function, which loads an instance's arguments and stores its results.
 
 use super::{Emitter, list};
-use crate::ir::{Form, Passing, Reference};
+use crate::ir::{Form, Passing, Reference, Statement, Value, any_statement};
 use crate::types::Type;
 
 impl Emitter<'_> {
@@ -20,6 +20,11 @@ impl Emitter<'_> {
         } else {
             "Instance instance(launch.first + position);".to_owned()
         });
+        let reads_count = |each: &Statement| matches!(each, Statement::Let(_, Value::Instances));
+        if self.kernel.device.functions.iter().any(|function| any_statement(&function.code.statements, reads_count)) {
+            lines.push("instance.count = launch.total;".to_owned());
+        }
+        lines.extend((!self.kernel.device.texts.is_empty()).then(|| "instance.log = launch.log;".to_owned()));
 
         let batch = |pointer: &str, ty: &Type| format!("Table<{}, LANES>{{{pointer}}}", self.ty(ty));
         let own = |pointer: &str, ty: &Type| format!("element({}, position)", batch(pointer, ty));

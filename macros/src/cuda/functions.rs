@@ -1,15 +1,16 @@
 //! Function bodies in CUDA. A failure is noted in `instance`, and every caller then returns.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap};
 
-use limbfuse_core::operations::{self, Failure, Operation};
+use limbfuse_core::operations::{self, Failure, Op, Operation};
 use quote::format_ident;
 
 use super::pauses::passed_locals;
 use super::{Declaration, Emitter, angled, list, name};
 use crate::ir::{
-    Argument, BinaryOp, Form, Function, Inline, LocalId, Passing, Pause, Place, Root, Spelling, Statement, Step,
-    UnaryOp, Value, walk,
+    Argument, BinaryOp, Callee, Form, Function, Inline, LocalId, Passing, Pause, Place, Root, Spelling, Statement,
+    Step, Text, UnaryOp, Value, mention_counts, walk,
 };
 use crate::types::{Scalar, Type};
 
@@ -17,7 +18,7 @@ use crate::types::{Scalar, Type};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum InstanceUse {
     None,
-    ReadsIndex,
+    Reads,
     MayFail,
 }
 
@@ -27,6 +28,7 @@ pub(super) struct Body<'a> {
     pub pauses: &'a HashMap<LocalId, Pause>,
     /// The locals that are declared at the function's start.
     pub passed: BTreeSet<LocalId>,
+    mentions: OnceCell<Vec<usize>>,
 }
 
 /// For each function, of which callees come first.
@@ -40,8 +42,8 @@ pub(super) fn instance_uses(functions: &[Function]) -> Vec<InstanceUse> {
                     InstanceUse::MayFail
                 }
                 Statement::Fail(..) => InstanceUse::MayFail,
-                Statement::Let(_, Value::Call { function, .. }) => uses[*function],
-                Statement::Let(_, Value::Instance) => InstanceUse::ReadsIndex,
+                Statement::Let(_, Value::Call { callee: Callee::Instance(callee), .. }) => uses[*callee],
+                Statement::Let(_, Value::Instance | Value::Instances | Value::Print(..)) => InstanceUse::Reads,
                 _ => InstanceUse::None,
             });
         });
@@ -81,7 +83,8 @@ impl Emitter<'_> {
         let function: &Function = &self.kernel.device.functions[id];
         let none: HashMap<LocalId, Pause> = HashMap::new();
         let pauses: &HashMap<LocalId, Pause> = self.pauses(id).unwrap_or(&none);
-        let body = Body { emitter: self, function, pauses, passed: passed_locals(&function.code.statements, pauses) };
+        let passed: BTreeSet<LocalId> = passed_locals(&function.code.statements, pauses);
+        let body = Body { emitter: self, function, pauses, passed, mentions: OnceCell::new() };
         let instance: Option<String> = self.instance_type(id).map(|ty| format!("{ty}& instance"));
         let parameters = || function.parameters.iter().enumerate();
         let borrowed = parameters().filter(|(_, parameter)| parameter.passing != Passing::Value);
@@ -134,9 +137,10 @@ impl Body<'_> {
             Root::Constant(id) => self.emitter.constant_place(id),
         };
         place.steps.iter().fold(root, |whole, step| match step {
-            Step::Part(position, _) => format!("part<{position}>({whole})"),
+            Step::Part(position) => format!("part<{position}>({whole})"),
             Step::Index(index) => format!("element({whole}, {})", self.local(*index)),
             Step::At(position) => format!("element({whole}, {position})"),
+            Step::Range(start, len) => format!("sub_slice({whole}, {})", self.locals(&[*start, *len])),
             Step::OkValue => format!("part<1>({whole})"),
             Step::Deref(_) => unreachable!("references are lowered"),
         })
@@ -149,7 +153,25 @@ impl Body<'_> {
 
     fn statements(&self, statements: &[Statement], depth: usize) -> String {
         let indent = "  ".repeat(depth);
-        statements.iter().map(|statement| [&indent, &self.statement(statement, depth), "\n"].concat()).collect()
+        let (mut text, mut rest) = (String::new(), statements);
+        while let [first, after @ ..] = rest {
+            let conversion: Option<String> = after.first().and_then(|second| self.bytes_in_place(first, second));
+            rest = &after[usize::from(conversion.is_some())..];
+            text.extend([&indent, &conversion.unwrap_or_else(|| self.statement(first, depth)), "\n"]);
+        }
+        text
+    }
+
+    /// A conversion of bytes that were read only for it. From memory, each lane then loads just its own limbs.
+    fn bytes_in_place(&self, first: &Statement, second: &Statement) -> Option<String> {
+        let (Statement::Let(bytes, Value::Read(place)), Statement::Let(id, Value::Operation { row, operands, .. })) =
+            (first, second)
+        else {
+            return None;
+        };
+        let is_only_use = || self.mentions.get_or_init(|| mention_counts(&self.function.code))[*bytes] == 2;
+        (matches!(row.op, Op::FromLeBytes | Op::FromBeBytes) && operands[0] == *bytes && is_only_use())
+            .then(|| format!("{} = {}<{}>({});", self.defined(*id), row.device, self.type_of(*id), self.place(place)))
     }
 
     fn statement(&self, statement: &Statement, depth: usize) -> String {
@@ -187,17 +209,21 @@ impl Body<'_> {
             Statement::Block(label, inside) => format!("{} end{label}:;", block(inside)),
             Statement::Break(label) => format!("goto end{label};"),
             Statement::Return(value) => format!("return {};", self.local(*value)),
-            Statement::Fail(error, site) => format!("instance.fail({}, {site}); return {{}};", self.local(*error)),
+            Statement::Fail(error, site) => {
+                format!("instance.fail({}, {}); return {{}};", self.local(*error), self.emitter.site_numbers[site])
+            }
         }
     }
 
     pub fn failure_check(&self, value: &Value) -> String {
         match value {
             Value::Operation { row, site: Some(site), .. } if row.failure == Failure::ByPolicy => {
-                format!(" if (instance.failed_at({site})) return {{}};")
+                format!(" if (instance.failed_at({})) return {{}};", self.emitter.site_numbers[site])
             }
-            Value::Call { function, .. } if self.emitter.instance_uses[*function] == InstanceUse::MayFail => {
-                " if (instance.failed()) return {};".to_owned()
+            Value::Call { callee: Callee::Instance(callee), path, .. }
+                if self.emitter.instance_uses[*callee] == InstanceUse::MayFail =>
+            {
+                format!(" if (instance.failed_below({path})) return {{}};")
             }
             _ => String::new(),
         }
@@ -211,7 +237,16 @@ impl Body<'_> {
             Value::Read(place) => format!("read({})", self.place(place)),
             Value::Borrow(..) => unreachable!("references are lowered"),
             Value::Length(place) => format!("length({})", self.place(place)),
+            Value::Number(number) => format!("{ty}({})", emitter.ty(number)),
+            Value::Blank => format!("{ty}{{}}"),
             Value::Instance => "instance.index".to_owned(),
+            Value::Instances => "instance.count".to_owned(),
+            Value::Print(text, values) => {
+                let is_this =
+                    |(own, ty): &(std::rc::Rc<Text>, Type)| own == text && *ty == self.function.code.locals[*values].ty;
+                let number: usize = emitter.kernel.device.texts.iter().position(is_this).unwrap_or(0);
+                format!("record<LANES>(instance.log, instance.index, {number}, {})", self.local(*values))
+            }
             Value::Error(error) => format!("make<ArithError>(u32({}), 0u)", error.name()),
             Value::Aggregate(parts) => format!("make<{ty}>({})", self.locals(parts)),
             Value::Unary(op, operand) => unary(*op, &ty, &self.local(*operand)),
@@ -237,7 +272,10 @@ impl Body<'_> {
                     if row.failure == Failure::ByPolicy { ", instance" } else { "" }
                 )
             }
-            Value::Call { function, arguments, .. } => {
+            Value::Call { callee: Callee::Declared(..), .. } => {
+                unreachable!("a kernel has no bound that could leave a call open")
+            }
+            Value::Call { callee: Callee::Instance(function), arguments, .. } => {
                 let passed = arguments.iter().map(|argument| match argument {
                     Argument::Value(local) => self.local(*local),
                     Argument::Borrowed(place) | Argument::BorrowedMut(place) => self.place(place),
@@ -290,6 +328,8 @@ fn unary(op: UnaryOp, ty: &str, operand: &str) -> String {
         UnaryOp::Not => format!("{ty}(~{operand})"),
         UnaryOp::Cast => format!("{ty}({operand})"),
         UnaryOp::Count(count) => format!("scalar::{}({operand})", count.function()),
+        UnaryOp::ReverseBits => format!("scalar::reverse_bits({operand})"),
+        UnaryOp::SwapBytes => format!("scalar::swap_bytes({operand})"),
         UnaryOp::Ok => format!("make<{ty}>(ArithError{{}}, {operand})"),
         UnaryOp::Err => format!("failure<{ty}>({operand})"),
         UnaryOp::IsOk => format!("{operand}.code() == Ok"),

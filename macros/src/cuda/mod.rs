@@ -10,21 +10,26 @@ mod values;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use limbfuse_core::descriptor::fewest_lanes;
+use limbfuse_core::descriptor::{Descriptor, Mode, Policy, fewest_lanes};
+use limbfuse_core::montgomery::cuda_constants;
 use syn::Ident;
 
-use crate::ir::{Form, Kernel, Program};
-use crate::types::Type;
+use crate::ir::{Form, Function, Id, Kernel, Program, Site};
+use crate::types::{Bound, Type};
 use functions::{InstanceUse, instance_uses};
 
-/// A generic kernel's source compiles alone, at this width, until the runtime names another.
-const DEFAULT_GENERIC: &str = "Uint<1024, LANES>";
+/// A generic kernel's source compiles alone, with these, until the runtime names others.
+const DEFAULT_UINT: &str = "Uint<1024, LANES>";
+const DEFAULT_NUMBER: &str = "32";
+const DEFAULT_FIELD: Descriptor = Descriptor { bits: 64, mode: Mode::Auto, policy: Policy::Report };
+const DEFAULT_MODULUS: u64 = 0xffff_ffff_0000_0001;
 
 #[derive(PartialEq, Eq, Hash)]
 enum Declaration {
     Type(Type),
-    Constant(usize),
+    Constant(Id),
     /// By its text after the name.
     Operation(String),
 }
@@ -32,7 +37,10 @@ enum Declaration {
 struct Emitter<'a> {
     program: &'a Program,
     kernel: &'a Kernel,
+    /// The kernel's function as the host has it.
+    declared: &'a Function,
     form: Form,
+    site_numbers: HashMap<&'a Rc<Site>, usize>,
     instance_uses: Vec<InstanceUse>,
     /// Numbered as the kernel comes to them, so that an edit elsewhere in the block leaves its source alone.
     names: RefCell<HashMap<Declaration, String>>,
@@ -47,7 +55,9 @@ pub fn emit(program: &Program, kernel: &Kernel, form: Form) -> String {
     let emitter = Emitter {
         program,
         kernel,
+        declared: &program.instances[kernel.instance.expect("a valid kernel has an instance")],
         form,
+        site_numbers: kernel.device.sites.iter().zip(0..).collect(),
         instance_uses: instance_uses(&kernel.device.functions),
         names,
         declarations,
@@ -70,9 +80,17 @@ fn prelude(program: &Program, kernel: &Kernel, form: Form) -> String {
     text += &default("LAUNCH_BOUNDS", "LIMBFUSE_BLOCK_SIZE");
     let mut generics = String::new();
     for generic in &program.functions[kernel.function].generics {
-        text += &default(&format!("GENERIC_{}", generic.index), DEFAULT_GENERIC);
-        generics +=
-            &format!("using {} = LIMBFUSE_GENERIC_{};\n", name('G', generic.index, &generic.name), generic.index);
+        let (given, own) = (format!("GENERIC_{}", generic.index), name('G', generic.index, &generic.name));
+        let (value, declaration): (String, String) = match generic.bound {
+            Bound::Field => (
+                cuda_constants(DEFAULT_FIELD, &DEFAULT_MODULUS.into()).replace('\n', ""),
+                format!("struct {own}_constants LIMBFUSE_{given};\nusing {own} = Field<{own}_constants>;\n"),
+            ),
+            Bound::Number(_) => (DEFAULT_NUMBER.to_owned(), format!("constexpr u64 {own} = LIMBFUSE_{given};\n")),
+            _ => (DEFAULT_UINT.to_owned(), format!("using {own} = LIMBFUSE_{given};\n")),
+        };
+        text += &default(&given, &value);
+        generics += &declaration;
     }
     if let Some(size) = kernel.device.largest_inline_product {
         text += &format!("#define LIMBFUSE_LARGEST_INLINE_PRODUCT {size}\n");

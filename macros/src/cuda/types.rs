@@ -1,11 +1,10 @@
 //! Types in CUDA, and the assertions that NVRTC lays them out as the compiler did.
 
 use limbfuse_core::descriptor::LIMB_BITS;
-use limbfuse_core::montgomery::{m_prime, to_form};
-use num_bigint::BigUint;
+use limbfuse_core::montgomery::cuda_constants;
 
-use super::{Declaration, Emitter, list, name, words};
-use crate::types::{Scalar, Type};
+use super::{Declaration, Emitter, list, name};
+use crate::types::{Derivation, Scalar, Type};
 
 impl Emitter<'_> {
     /// Whether this is a number that only a constant has. It takes room there, but may not fit the kernel's lanes.
@@ -24,9 +23,10 @@ impl Emitter<'_> {
             Type::Scalar(scalar) => scalar.name().to_owned(),
             Type::Uint(descriptor) => descriptor.cuda_type(),
             Type::Wrapped(wrapper, _) => format!("{}<{}>", wrapper.name(), children()),
-            Type::Field(id, _) => {
+            Type::Field(id, descriptor) => {
                 self.declared(Declaration::Type(ty.clone()), 'F', &self.program.fields[*id].header.name, |name| {
-                    self.field(*id, name)
+                    let constants: String = cuda_constants(*descriptor, &self.program.fields[*id].modulus);
+                    format!("struct {name}_constants {constants};\nusing {name} = Field<{name}_constants>;\n")
                 })
             }
             Type::Struct(id, _) => {
@@ -38,12 +38,18 @@ impl Emitter<'_> {
                 })
             }
             Type::Generic(generic) => name('G', generic.index, &generic.name),
-            Type::Array(_, len) => format!("Array<{}, {len}>", children()),
+            Type::Array(_, len) => format!("Array<{}, {}>", children(), self.ty(len)),
+            Type::Number(number) => number.to_string(),
+            Type::Derived(Derivation::Uint, _) => format!("{}::U", children()),
+            Type::Derived(Derivation::Double, _) => format!("TwiceAsWide<{}>", children()),
+            Type::Derived(Derivation::Half, _) => format!("HalfAsWide<{}>", children()),
+            Type::Derived(Derivation::Bytes, _) => format!("{}::SIZE", children()),
+            Type::Derived(Derivation::Width, _) => format!("Uint<{}, LANES>", children()),
             Type::Slice(_) => format!("Table<{}, LANES>", children()),
             Type::Result(_) => format!("Result<{}>", children()),
             Type::ArithError => "ArithError".to_owned(),
             Type::Tuple(_) => format!("Tuple<{}>", children()),
-            Type::UintOf(_) | Type::Reference(..) | Type::Error | Type::Never | Type::Unknown(_) => {
+            Type::Associated(..) | Type::Reference(..) | Type::Error | Type::Never | Type::Unknown(_) => {
                 unreachable!("the passes leave no such type")
             }
         }
@@ -70,28 +76,6 @@ impl Emitter<'_> {
         let declare = |(position, ty): (usize, &Type)| {
             format!("{}using Element{position} = {};\n", self.layout_assertions(ty), self.ty(ty))
         };
-        self.program.functions[self.kernel.function].stored_types().enumerate().map(declare).collect()
-    }
-
-    fn field(&self, id: usize, name: &str) -> String {
-        let field = &self.program.fields[id];
-        let (modulus, bits) = (&field.modulus, field.descriptor.bits);
-        let r = to_form(&BigUint::from(1u32), modulus, bits);
-        let function = |name: &str, value: &BigUint| {
-            format!(
-                "  static LIMBFUSE_INLINE U {name}() {{ return literal<U, {}>(); }}\n",
-                words(value.to_u32_digits())
-            )
-        };
-        let functions =
-            function("modulus", modulus) + &function("r", &r) + &function("r_squared", &to_form(&r, modulus, bits));
-        let (constants, uint) = (format!("{name}_constants"), field.descriptor.cuda_type());
-        format!(
-            "struct {constants} {{\n  using U = {uint};\n  static constexpr u32 M_PRIME = {:#x}u;\n  \
-             static constexpr bool SPARE_BIT = {};\n  static constexpr u64 GAP = {:#x}ull;\n{functions}}};\nusing {name} = Field<{constants}>;\n",
-            m_prime(modulus.iter_u32_digits().next().unwrap_or(1)),
-            modulus.bits() < u64::from(bits),
-            u64::try_from((BigUint::from(1u32) << bits) - modulus).unwrap_or(0),
-        )
+        self.declared.stored_types().enumerate().map(declare).collect()
     }
 }

@@ -1,39 +1,76 @@
 //! Function bodies. Every operand is a local, so the order of statements is the order of evaluation.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use limbfuse_core::error::ArithError;
 use limbfuse_core::operations::Operation;
 use num_bigint::BigInt;
 use proc_macro2::Span;
+use serde::{Deserialize, Serialize};
 use syn::Ident;
 
-use super::{BinaryOp, Place, UnaryOp};
+use super::{BinaryOp, Id, Place, UnaryOp, portable};
 use crate::types::{ReferenceId, Type};
 
 pub type LocalId = usize;
 pub type Label = usize;
-/// An index into the program's sites.
-pub type SiteId = usize;
+type Row = &'static Operation;
+
+/// An operation that can stop an instance, or a call that can lead to one.
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Site {
+    pub operation: String,
+    /// Its file, line and column. `None` in the language's own `impl`s, whose callers are to blame.
+    pub place: Option<(Id, u32, u32)>,
+    /// The text of an `expect` or an assertion.
+    pub message: Option<String>,
+}
+
+/// Where text goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Stream {
+    Out,
+    Err,
+    /// Into the error of the failure that follows.
+    Failure,
+}
+
+#[derive(PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Text {
+    /// For `format!`, with each argument by its position.
+    pub format: String,
+    pub stream: Stream,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Callee {
+    /// With its type arguments. In an instance, only a trait's method on a type that is still generic.
+    Declared(Id, Vec<Type>),
+    /// By its position among the instances, or among a kernel's functions.
+    Instance(usize),
+}
 
 /// How a function holds a local.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Passing {
     Value,
     Borrowed,
     BorrowedMut,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Local {
     /// `None` for a temporary.
+    #[serde(with = "portable::optional_ident")]
     pub name: Option<Ident>,
     pub ty: Type,
     pub passing: Passing,
+    #[serde(skip, default = "Span::call_site")]
     pub span: Span,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Argument {
     Value(LocalId),
     Borrowed(Place),
@@ -41,15 +78,23 @@ pub enum Argument {
 }
 
 /// Its type is that of the local that it defines.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Value {
     Literal(BigInt),
+    /// That of a const parameter or a length.
+    Number(Type),
+    /// All zeros.
+    Blank,
     Read(Place),
     /// A reference to the place. None is left once references are lowered.
     Borrow(ReferenceId, Place),
     Length(Place),
     Instance,
-    Error(ArithError),
+    /// How many instances the batch has.
+    Instances,
+    Error(#[serde(with = "portable::error")] ArithError),
+    /// With a tuple of the arguments.
+    Print(Rc<Text>, LocalId),
     /// A tuple, array or struct.
     Aggregate(Vec<LocalId>),
     Unary(UnaryOp, LocalId),
@@ -57,43 +102,53 @@ pub enum Value {
     Equal(LocalId, LocalId),
     Select(LocalId, LocalId, LocalId),
     Operation {
-        row: &'static Operation,
+        #[serde(with = "portable::row")]
+        row: Row,
         /// The row's `F`, or else its `U`.
         subject: Type,
         target: Option<Type>,
         operands: Vec<LocalId>,
         /// `None` if it cannot fail.
-        site: Option<SiteId>,
+        site: Option<Rc<Site>>,
         /// On the device, it is a call of one copy for all its uses.
         is_shared: bool,
     },
     Call {
-        function: usize,
-        generics: Vec<Type>,
+        callee: Callee,
         arguments: Vec<Argument>,
+        /// `None` for the call of a piece of a function.
+        site: Option<Rc<Site>>,
+        /// What a failure in the callee adds to its number for the calls that led to it.
+        path: u32,
     },
 }
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Unroll {
+    #[serde(skip, default = "Span::call_site")]
+    pub span: Span,
+}
+
 /// A local has one `Let` or `Declare`, and is in scope from there to the end of that list of statements.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub enum Statement {
     Let(LocalId, Value),
     /// A local that gets its value from assignments.
     Declare(LocalId),
     Assign(Place, LocalId),
     If(LocalId, Vec<Statement>, Vec<Statement>),
-    /// Ends only by a jump. With the place of an `#[unroll]` that is yet to be obeyed.
-    Loop(Vec<Statement>, Option<Span>),
+    /// Ends only by a jump. With an `#[unroll]` that is yet to be obeyed.
+    Loop(Vec<Statement>, Option<Unroll>),
     Block(Label, Vec<Statement>),
     /// To the end of an enclosing block.
     Break(Label),
     Return(LocalId),
     /// Stops the instance with an `ArithError`.
-    Fail(LocalId, SiteId),
+    Fail(LocalId, Rc<Site>),
 }
 
 /// A function's parameters are its first locals.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Code {
     pub locals: Vec<Local>,
     pub statements: Vec<Statement>,
@@ -149,7 +204,13 @@ impl Code {
     pub fn map_types(&mut self, change: impl Fn(&Type) -> Type) {
         self.locals.iter_mut().for_each(|local| local.ty = change(&local.ty));
         super::walk_mut(&mut self.statements, &mut |statement| match statement {
-            Statement::Let(_, Value::Call { generics, .. }) => generics.iter_mut().for_each(|ty| *ty = change(ty)),
+            Statement::Let(_, Value::Call { callee: Callee::Declared(_, generics), .. }) => {
+                generics.iter_mut().for_each(|ty| *ty = change(ty));
+            }
+            Statement::Let(_, value @ Value::Number(_)) => {
+                let Value::Number(number) = value else { return };
+                *value = Value::of_number(change(number));
+            }
             Statement::Let(_, Value::Operation { subject, target, .. }) => {
                 std::iter::once(subject).chain(target).for_each(|ty| *ty = change(ty));
             }
@@ -159,10 +220,19 @@ impl Code {
 }
 
 impl Value {
+    pub fn of_number(number: Type) -> Value {
+        if let Type::Number(known) = number { Value::Literal(known.into()) } else { Value::Number(number) }
+    }
+
+    /// The instance that it calls.
+    pub fn callee(&self) -> Option<usize> {
+        if let Value::Call { callee: Callee::Instance(id), .. } = self { Some(*id) } else { None }
+    }
+
     /// Whether it counts towards the limit on operations.
     pub fn is_operation(&self) -> bool {
         match self {
-            Value::Literal(_) | Value::Read(_) => false,
+            Value::Literal(_) | Value::Number(_) | Value::Blank | Value::Read(_) => false,
             Value::Aggregate(parts) => !parts.is_empty(),
             _ => true,
         }
@@ -170,7 +240,7 @@ impl Value {
 
     /// Whether all that it does is to give a value.
     pub fn is_pure(&self) -> bool {
-        !matches!(self, Value::Call { .. } | Value::Operation { site: Some(_), .. })
+        !matches!(self, Value::Call { .. } | Value::Print(..) | Value::Operation { site: Some(_), .. })
     }
 }
 

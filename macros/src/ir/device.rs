@@ -1,10 +1,11 @@
 //! What the passes make of a kernel for the device.
 
 use std::collections::HashMap;
+use std::rc::Rc;
 
 use limbfuse_core::operations::{Cost, Work};
 
-use super::{Function, LocalId, SiteId, Statement, Value, any_statement};
+use super::{Function, LocalId, Site, Statement, Text, Value, any_statement};
 use crate::types::Type;
 
 /// A kernel's own copy of all that it calls, so that nothing else in the block shows in its CUDA.
@@ -12,8 +13,10 @@ use crate::types::Type;
 pub struct DeviceCode {
     /// Each after those that it calls, so the kernel's body is last. Only the kernel's type parameters are left.
     pub functions: Vec<Function>,
-    /// For each site that this code numbers, the program's.
-    pub sites: Vec<SiteId>,
+    /// By the numbers that its CUDA gives them.
+    pub sites: Vec<Rc<Site>>,
+    /// The same, each with the tuple of its arguments.
+    pub texts: Vec<(Rc<Text>, Type)>,
     /// Larger products, by the measure of `inlining.cuh`, share one copy. `None` if none does.
     pub largest_inline_product: Option<u64>,
     /// Whether each kind of division, inverse and power has one copy.

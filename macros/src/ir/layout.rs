@@ -5,10 +5,12 @@ use limbfuse_core::montgomery::to_form;
 use num_bigint::{BigInt, BigUint};
 
 use super::{Code, Known, Place, Program, Root, Step};
-use crate::types::{Scalar, Type};
+use crate::types::{Bound, Scalar, Type};
 
 /// What a number of unknown width is taken to need.
 const GENERIC_LANE_WORDS: u64 = 16;
+/// The same for an array of unknown length, in elements.
+const GENERIC_LEN: u64 = 16;
 /// A value with more words a lane is likely to be in memory.
 const MOST_REGISTER_WORDS: u64 = 96;
 
@@ -17,9 +19,11 @@ impl Program {
     pub fn parts(&self, ty: &Type) -> Vec<Type> {
         match ty {
             Type::Tuple(parts) => parts.clone(),
-            Type::Struct(id, generics) => {
-                self.structs[*id].fields.iter().map(|field| field.ty.substituted(generics)).collect()
-            }
+            Type::Struct(id, generics) => self.structs[*id]
+                .fields
+                .iter()
+                .map(|field| self.normalised(&field.ty.substituted(generics), &[]))
+                .collect(),
             Type::Wrapped(wrapper, uint) => wrapper.parts(uint),
             Type::Result(value) => vec![Type::ArithError, (**value).clone()],
             Type::ArithError => vec![Type::U32, Type::U32],
@@ -29,24 +33,34 @@ impl Program {
 
     /// The types directly inside a value of this one.
     pub fn inner_types(&self, ty: &Type) -> Vec<Type> {
-        if let Type::Struct(..) = ty { self.parts(ty) } else { ty.children().to_vec() }
-    }
-
-    /// The type of each of a value's `count` fields or elements.
-    pub fn part_types(&self, ty: &Type, count: usize) -> Vec<Type> {
-        if let Type::Array(element, _) = ty { vec![(**element).clone(); count] } else { self.parts(ty) }
+        match ty {
+            Type::Struct(..) => self.parts(ty),
+            Type::Derived(..) | Type::Associated(..) => Vec::new(),
+            _ => ty.children().to_vec(),
+        }
     }
 
     /// The type of a place that has no reference on its way.
     pub fn type_at(&self, code: &Code, place: &Place) -> Type {
-        let root: &Type = match place.root {
+        place.steps.iter().fold(self.root_type(code, place.root).clone(), |whole, step| self.type_after(&whole, step))
+    }
+
+    pub fn root_type<'a>(&'a self, code: &'a Code, root: Root) -> &'a Type {
+        match root {
             Root::Local(local) => &code.locals[local].ty,
             Root::Constant(id) => &self.constants[id].ty,
-        };
-        place.steps.iter().fold(root.clone(), |whole, step| match step {
-            Step::Part(position, _) => self.parts(&whole).swap_remove(*position),
+        }
+    }
+
+    pub fn type_after(&self, whole: &Type, step: &Step) -> Type {
+        match (step, whole) {
+            (Step::Part(position), Type::Struct(id, generics)) => {
+                self.normalised(&self.structs[*id].fields[*position].ty.substituted(generics), &[])
+            }
+            (Step::Part(position), _) => self.parts(whole).swap_remove(*position),
+            (Step::Range(..), _) => Type::Slice(Box::new(whole.children()[0].clone())),
             _ => whole.children()[0].clone(),
-        })
+        }
     }
 
     /// About how many words of a value one lane holds.
@@ -56,8 +70,8 @@ impl Program {
             Type::Uint(descriptor) | Type::Field(_, descriptor) => {
                 (descriptor.bits.min(MAX_LANE_BITS) / LIMB_BITS).into()
             }
-            Type::Generic(_) | Type::UintOf(_) => GENERIC_LANE_WORDS,
-            Type::Array(element, len) => self.lane_words(element).saturating_mul(*len),
+            Type::Generic(_) | Type::Derived(..) | Type::Associated(..) => GENERIC_LANE_WORDS,
+            Type::Array(element, _) => self.lane_words(element).saturating_mul(ty.known_len().unwrap_or(GENERIC_LEN)),
             _ => self.parts(ty).iter().map(|part| self.lane_words(part)).sum(),
         }
     }
@@ -69,7 +83,15 @@ impl Program {
 
     /// Whether the type, or anything inside a value of it, is as wanted.
     pub fn contains(&self, ty: &Type, wanted: &impl Fn(&Type) -> bool) -> bool {
-        wanted(ty) || self.inner_types(ty).iter().any(|part| self.contains(part, wanted))
+        self.find_inside(ty, wanted).is_some()
+    }
+
+    pub fn find_inside(&self, ty: &Type, wanted: &impl Fn(&Type) -> bool) -> Option<Type> {
+        if wanted(ty) {
+            Some(ty.clone())
+        } else {
+            self.inner_types(ty).iter().find_map(|part| self.find_inside(part, wanted))
+        }
     }
 
     pub fn contains_array(&self, ty: &Type) -> bool {
@@ -83,15 +105,15 @@ impl Program {
         (fields.max(1), depth)
     }
 
-    /// Size and alignment, as in C. A generic number counts as one limb.
+    /// Size and alignment, as in C. A generic type counts as one limb, and a generic length as 1.
     pub fn layout(&self, ty: &Type) -> (u64, u64) {
         match ty {
             Type::Scalar(scalar) => (scalar.bits().div_ceil(8).into(), scalar.bits().div_ceil(8).into()),
             Type::Uint(descriptor) | Type::Field(_, descriptor) => ((descriptor.bits / 8).into(), 4),
-            Type::Generic(_) | Type::UintOf(_) => (4, 4),
-            Type::Array(element, len) => {
+            Type::Generic(_) | Type::Derived(..) | Type::Associated(..) => (4, 4),
+            Type::Array(element, _) => {
                 let (size, alignment) = self.layout(element);
-                (size.saturating_mul(*len).min(u64::from(u32::MAX) + 1), alignment)
+                (size.saturating_mul(ty.known_len().unwrap_or(1)).min(u64::from(u32::MAX) + 1), alignment)
             }
             _ => self.laid_out(ty).1,
         }
@@ -111,16 +133,17 @@ impl Program {
     pub fn is_plain(&self, ty: &Type) -> bool {
         match ty {
             Type::Scalar(Scalar::Bool) | Type::Tuple(_) | Type::Result(_) | Type::ArithError => false,
+            _ if ty.bound() == Some(Bound::Any) || self.as_enum(ty).is_some() => false,
             Type::Array(element, _) => self.is_plain(element),
-            Type::Struct(id, _) => {
-                let declared = &self.structs[*id];
-                let layouts: Vec<(u64, u64)> = declared.fields.iter().map(|field| self.layout(&field.ty)).collect();
-                let unpadded = if declared.generics.is_empty() {
+            Type::Struct(..) => {
+                let parts: Vec<Type> = self.parts(ty);
+                let layouts: Vec<(u64, u64)> = parts.iter().map(|part| self.layout(part)).collect();
+                let unpadded = if !ty.is_generic() {
                     layouts.iter().map(|layout| layout.0).sum::<u64>() == self.layout(ty).0
                 } else {
                     layouts.iter().all(|layout| layout.1 == layouts[0].1)
                 };
-                unpadded && declared.fields.iter().all(|field| self.is_plain(&field.ty))
+                unpadded && parts.iter().all(|part| self.is_plain(part))
             }
             _ => true,
         }
@@ -138,8 +161,21 @@ impl Program {
     }
 
     /// The type of each of a known value's parts.
-    pub fn typed_parts<'a>(&self, ty: &Type, parts: &'a [Known]) -> Vec<(Type, &'a Known)> {
-        self.part_types(ty, parts.len()).into_iter().zip(parts).collect()
+    pub fn typed_parts<'a>(&self, ty: &Type, value: &'a Known) -> Vec<(Type, &'a Known)> {
+        let types: Vec<Type> =
+            if let Type::Array(element, _) = ty { vec![(**element).clone(); value.len()] } else { self.parts(ty) };
+        types.into_iter().zip(value.parts()).collect()
+    }
+
+    /// The value whose bytes are all zero.
+    pub fn blank(&self, ty: &Type) -> Known {
+        match ty {
+            Type::Scalar(_) | Type::Uint(_) | Type::Field(..) => Known::Number(BigInt::ZERO),
+            Type::Array(element, _) => {
+                Known::Repeated(self.blank(element).into(), ty.known_len().unwrap_or(0) as usize)
+            }
+            _ => Known::Parts(self.parts(ty).iter().map(|part| self.blank(part)).collect()),
+        }
     }
 
     /// Appends a value as it lies in memory.
@@ -148,10 +184,17 @@ impl Program {
         bytes.resize(bytes.len().next_multiple_of(alignment as usize), 0);
         let end = bytes.len() + size as usize;
         match (value, ty) {
-            (Known::Number(number), Type::Scalar(_)) => bytes.extend(i128::try_from(number).unwrap_or(0).to_le_bytes()),
+            (Known::Number(number), Type::Scalar(_)) => {
+                bytes.extend(u128::try_from(Scalar::U128.wrapped(number)).unwrap_or(0).to_le_bytes());
+            }
             (Known::Number(number), _) => bytes.extend(self.limbs(ty, number).into_iter().flat_map(u32::to_le_bytes)),
-            (Known::Parts(parts), _) => {
-                for (ty, part) in self.typed_parts(ty, parts) {
+            (Known::Repeated(element, len), _) => {
+                let mut one: Vec<u8> = Vec::new();
+                self.encode(&ty.children()[0], element, &mut one);
+                bytes.extend(one.repeat(*len));
+            }
+            (Known::Parts(_), _) => {
+                for (ty, part) in self.typed_parts(ty, value) {
                     self.encode(&ty, part, bytes);
                 }
             }

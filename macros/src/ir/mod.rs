@@ -1,162 +1,64 @@
 //! The checked program, which is all that the emitters see.
 
+mod built_in;
 mod code;
 mod device;
+mod items;
 mod layout;
 mod place;
+pub mod portable;
 mod scalar_ops;
+mod table;
+mod traits;
+mod unifier;
 mod walk;
 
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
 
-use limbfuse_core::descriptor::Descriptor;
-use num_bigint::{BigInt, BigUint};
-use proc_macro2::Span;
-use syn::{Attribute, Ident, Member, Visibility};
+use syn::Ident;
 
-pub use code::{Argument, Code, Label, Local, LocalId, OVERLAPPING_ARGUMENTS, Passing, SiteId, Statement, Value};
+pub use built_in::{OPERATOR_TRAITS, rows_for, sort_of, subject_of, type_of};
+pub use code::{
+    Argument, Callee, Code, Label, Local, LocalId, OVERLAPPING_ARGUMENTS, Passing, Site, Statement, Stream, Text,
+    Unroll, Value,
+};
 pub use device::{DeviceCode, ExponentBits, Form, Pause, PowerQueue, Room, Stages, Task};
+pub use items::{
+    Alias, Brackets, Constant, Constraint, Field, Function, Header, Home, Inline, Item, Known, OPTION, Parameter,
+    Privacy, Reference, Role, Rule, Struct, StructField, Variant,
+};
 pub use place::{Place, Root, Step};
 pub use scalar_ops::{BinaryOp, BitCount, Spelling, UnaryOp};
+pub use table::{BlockId, GENERATED, Id, PRELUDE, Table};
+pub use traits::{AssociatedType, Impl, Predicate, Proof, Trait};
+pub use unifier::{Unifier, pairs_of};
 pub use walk::{
-    Mention, any_statement, each_call, each_mention, each_value, falls_through, walk, walk_mut, written_locals,
+    Mention, any_statement, each_call, each_mention, each_value, falls_through, mention_counts, walk, walk_mut,
+    written_locals,
 };
 
 use crate::types::{Generic, Type};
 
-/// What an item passes on to the host.
-#[derive(Clone)]
-pub struct Header {
-    pub attributes: Vec<Attribute>,
-    pub visibility: Visibility,
-    pub name: Ident,
-}
-
-pub struct Alias {
-    pub header: Header,
-    pub ty: Type,
-}
-
-pub struct StructField {
-    pub attributes: Vec<Attribute>,
-    pub visibility: Visibility,
-    pub name: Member,
-    pub ty: Type,
-}
-
-pub struct Struct {
-    pub header: Header,
-    pub generics: Vec<Generic>,
-    /// One for each generic parameter.
-    pub defaults: Vec<Option<Type>>,
-    pub fields: Vec<StructField>,
-}
-
-pub struct Field {
-    pub header: Header,
-    /// Of the descriptor that it wraps.
-    pub inner_visibility: Visibility,
-    pub descriptor: Descriptor,
-    pub modulus: BigUint,
-}
-
-/// A value known at compile time. A field element is its plain value, and a `bool` is 0 or 1.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Known {
-    Number(BigInt),
-    /// Shared, since an array may repeat a large element.
-    Parts(Rc<[Known]>),
-}
-
-pub struct Constant {
-    pub header: Header,
-    pub owner: Option<Type>,
-    pub ty: Type,
-    /// `None` after an error.
-    pub value: Option<Known>,
-    /// The compiler made it from an array in a body.
-    pub is_hidden: bool,
-}
-
-/// How a parameter is written.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Reference {
-    None,
-    Shared,
-    Mutable,
-}
-
-#[derive(Clone)]
-pub struct Parameter {
-    pub name: Ident,
-    pub ty: Type,
-    pub reference: Reference,
-    pub passing: Passing,
-    pub span: Span,
-}
-
-/// A rule on widths. In a generic function it waits until the types are known.
-#[derive(Clone, PartialEq)]
-pub enum Rule {
-    /// The descriptor or field holds this literal.
-    Holds(Type, BigUint),
-    /// The first descriptor or `Wide` is no wider than the second.
-    NoWider(Type, Type),
-    /// The first descriptor has half the width of the second.
-    HalfOf(Type, Type),
-    /// A local of this type is within the size limit.
-    SmallEnough(Type),
-}
-
-#[derive(Clone)]
-pub struct Constraint {
-    pub rule: Rule,
-    /// What to say if it is broken.
-    pub message: String,
-    pub span: Span,
-}
-
-/// Whether a function's code goes into its callers'.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Inline {
-    BySize,
-    Always,
-    Never,
-}
-
-/// A helper, a method, or the body of a kernel.
-#[derive(Clone)]
-pub struct Function {
-    pub header: Header,
-    pub owner: Option<Type>,
-    pub generics: Vec<Generic>,
-    pub parameters: Vec<Parameter>,
-    pub has_receiver: bool,
-    pub result: Type,
-    pub inline: Inline,
-    pub is_kernel: bool,
-    pub is_unsafe: bool,
-    pub code: Code,
-    pub constraints: Vec<Constraint>,
-}
-
-/// An operation that can stop an instance.
-pub struct Site {
-    pub operation: String,
-    pub line: u32,
-    /// The text of an `expect`.
-    pub message: Option<String>,
-}
-
 /// What a kernel's whole call graph amounts to.
-#[derive(Default)]
 pub struct Kernel {
-    pub function: usize,
+    pub function: Id,
+    /// `None` after an error.
+    pub instance: Option<usize>,
     pub lanes: Option<u32>,
     pub descriptors: Vec<Type>,
-    /// The constraints that depend on its type arguments.
-    pub requirements: Vec<Constraint>,
     pub device: DeviceCode,
+}
+
+/// A function that the host can call.
+pub struct HostFunction {
+    /// For the default method of a trait, that trait's.
+    pub declared: Id,
+    /// The `impl` that it is part of.
+    pub home: Home,
+    /// Those of that `impl`, then its own.
+    pub generics: Vec<Generic>,
+    pub predicates: Vec<Predicate>,
+    pub instance: usize,
 }
 
 /// A name that hygiene keeps from the latest variable of its spelling.
@@ -166,57 +68,87 @@ pub struct HiddenName {
     pub mention: Ident,
 }
 
+/// One block, with all the blocks that it reaches by `use`.
 #[derive(Default)]
 pub struct Program {
+    pub block: BlockId,
     /// Without this only the declarations hold, and only stubs are emitted.
     pub is_valid: bool,
-    pub aliases: Vec<Alias>,
-    /// Each after the structs that it contains.
-    pub structs: Vec<Struct>,
-    pub fields: Vec<Field>,
-    pub constants: Vec<Constant>,
-    pub functions: Vec<Function>,
+    pub aliases: Table<Alias>,
+    pub structs: Table<Struct>,
+    pub fields: Table<Field>,
+    pub constants: Table<Constant>,
+    pub traits: Table<Trait>,
+    pub impls: Table<Impl>,
+    pub functions: Table<Function>,
+    /// The files that sites are in.
+    pub files: Table<String>,
+    /// What this block declares, outside any `impl`.
+    pub names: BTreeMap<String, Vec<Item>>,
+    /// The same for the prelude.
+    pub built_in_names: BTreeMap<String, Vec<Item>>,
+    /// What it imports, with the path by which its Rust can name that.
+    pub paths: Vec<(Item, syn::Path)>,
+    /// Functions at their type arguments, each after those that it calls. Any generic parameters that are left are those
+    /// of the kernel, or other function, that leads there.
+    pub instances: Vec<Function>,
     pub kernels: Vec<Kernel>,
-    pub sites: Vec<Site>,
+    pub host_functions: Vec<HostFunction>,
     pub hidden_names: Vec<HiddenName>,
 }
 
-impl Known {
-    pub fn part(&self, position: usize) -> Option<&Known> {
-        if let Known::Parts(parts) = self { parts.get(position) } else { None }
+impl Program {
+    /// Those that a kernel or the host reaches, in order. None, if the block has errors.
+    pub fn running_instances(&self) -> Vec<usize> {
+        let roots = self
+            .kernels
+            .iter()
+            .filter_map(|kernel| kernel.instance)
+            .chain(self.host_functions.iter().map(|each| each.instance));
+        let (mut pending, mut found): (Vec<usize>, BTreeSet<usize>) =
+            (roots.filter(|_| self.is_valid).collect(), BTreeSet::new());
+        while let Some(instance) = pending.pop() {
+            if found.insert(instance) {
+                pending
+                    .extend(each_call(&self.instances[instance].code.statements).into_iter().map(|(_, callee)| callee));
+            }
+        }
+        found.into_iter().collect()
     }
-}
 
-impl Function {
-    /// What a kernel's buffers hold: those of its parameters, then those of its outputs.
-    pub fn stored_types(&self) -> impl Iterator<Item = &Type> {
-        self.parameters.iter().map(|parameter| parameter.table_element().unwrap_or(&parameter.ty)).chain(self.outputs())
-    }
-
-    /// The buffers that a kernel fills: one for each part of a tuple.
-    pub fn outputs(&self) -> &[Type] {
-        match &self.result {
-            Type::Tuple(parts) => parts,
-            single => std::slice::from_ref(single),
+    /// `None` for an item that an error has kept out.
+    pub fn header(&self, item: Item) -> Option<&Header> {
+        match item {
+            Item::Alias(id) => self.aliases.get(id).map(|each| &each.header),
+            Item::Struct(id) => self.structs.get(id).map(|each| &each.header),
+            Item::Field(id) => self.fields.get(id).map(|each| &each.header),
+            Item::Trait(id) => self.traits.get(id).map(|each| &each.header),
+            Item::Constant(id) => self.constants.get(id).map(|each| &each.header),
+            Item::Function(id) => self.functions.get(id).map(|each| &each.header),
         }
     }
-}
 
-impl Parameter {
-    pub fn table_element(&self) -> Option<&Type> {
-        if let Type::Slice(element) = &self.ty { Some(element) } else { None }
+    /// `None` for a function that no `impl` or trait holds.
+    pub fn self_type(&self, home: Home) -> Option<Type> {
+        match home {
+            Home::Block => None,
+            Home::Impl(id) => Some(self.impls[id].ty.clone()),
+            Home::Trait(id) => Some(Type::Generic(self.traits[id].generics[0].clone())),
+        }
     }
 
-    pub fn is_per_instance(&self) -> bool {
-        self.table_element().is_none() && self.reference != Reference::Shared
+    /// How many of a function's generic parameters are those of its home.
+    pub fn outer_generics(&self, home: Home) -> usize {
+        match home {
+            Home::Block => 0,
+            Home::Impl(id) => self.impls[id].generics.len(),
+            Home::Trait(id) => self.traits[id].generics.len(),
+        }
     }
 
-    /// Whether a kernel works on a copy, which it stores if the instance succeeds.
-    pub fn is_copied(&self) -> bool {
-        self.table_element().is_none() && self.passing == Passing::BorrowedMut
-    }
-
-    pub fn scatters(&self) -> bool {
-        self.table_element().is_some() && self.reference == Reference::Mutable
+    /// The struct, if the type is an enum.
+    pub fn as_enum(&self, ty: &Type) -> Option<&Struct> {
+        let Type::Struct(id, _) = ty else { return None };
+        Some(&self.structs[*id]).filter(|declared| !declared.variants.is_empty())
     }
 }

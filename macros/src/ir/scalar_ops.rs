@@ -3,11 +3,12 @@
 use limbfuse_core::descriptor::MAX_BITS;
 use num_bigint::BigInt;
 use num_traits::{ToPrimitive, Zero};
+use serde::{Deserialize, Serialize};
 
 use crate::types::Scalar;
 
 /// On two scalars of one type, but for shifts, whose amount is a `u32`. A divisor is not zero.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum BinaryOp {
     Add,
     Sub,
@@ -80,7 +81,7 @@ impl BinaryOp {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum BitCount {
     LeadingZeros,
     TrailingZeros,
@@ -110,12 +111,14 @@ impl BitCount {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum UnaryOp {
     Not,
     /// To the type of the local that it defines.
     Cast,
     Count(BitCount),
+    ReverseBits,
+    SwapBytes,
     Ok,
     Err,
     IsOk,
@@ -125,4 +128,19 @@ pub enum UnaryOp {
     ErrorCode,
     ErrorPayload,
     Repeat,
+}
+
+impl UnaryOp {
+    /// What a kernel computes from a scalar of this type, before it is wrapped to the result's. `None` for the others.
+    pub fn exact(self, operand: Scalar, value: &BigInt) -> Option<BigInt> {
+        let (bits, unused) = (|| operand.unsigned().wrapped(value).to_u128(), u128::BITS - operand.bits());
+        match self {
+            UnaryOp::Not => Some(!value),
+            UnaryOp::Cast => Some(value.clone()),
+            UnaryOp::Count(count) => Some(count.of(operand, value).into()),
+            UnaryOp::ReverseBits => Some((bits()?.reverse_bits() >> unused).into()),
+            UnaryOp::SwapBytes => Some((bits()?.swap_bytes() >> unused).into()),
+            _ => None,
+        }
+    }
 }

@@ -49,8 +49,10 @@ macro_rules! walks {
                 fn in_place(place: & $($mut)? Place, mention: Mention, visit: &mut impl FnMut(& $($mut)? LocalId, Mention)) {
                     let is_indirect: bool = place.steps.iter().any(|step| matches!(step, Step::Deref(_)));
                     for step in & $($mut)? place.steps {
-                        if let Step::Index(index) = step {
-                            visit(index, Mention::Reads);
+                        match step {
+                            Step::Index(index) => visit(index, Mention::Reads),
+                            Step::Range(start, len) => [start, len].into_iter().for_each(|each| visit(each, Mention::Reads)),
+                            _ => {}
                         }
                     }
                     if let Root::Local(local) = & $($mut)? place.root {
@@ -71,10 +73,10 @@ macro_rules! walks {
                 };
                 let mut read = |local: & $($mut)? LocalId| visit(local, Mention::Reads);
                 match value {
-                    Value::Literal(_) | Value::Instance | Value::Error(_) => {}
+                    Value::Literal(_) | Value::Number(_) | Value::Blank | Value::Instance | Value::Instances | Value::Error(_) => {}
                     Value::Read(place) | Value::Borrow(_, place) | Value::Length(place) => in_place(place, Mention::Reads, visit),
                     Value::Aggregate(operands) | Value::Operation { operands, .. } => IntoIterator::into_iter(operands).for_each(read),
-                    Value::Unary(_, a) => read(a),
+                    Value::Unary(_, a) | Value::Print(_, a) => read(a),
                     Value::Binary(_, a, b) | Value::Equal(a, b) => [a, b].into_iter().for_each(read),
                     Value::Select(condition, a, b) => [condition, a, b].into_iter().for_each(read),
                     Value::Call { arguments, .. } => {
@@ -116,6 +118,13 @@ pub fn each_mention(statements: &[Statement], mut visit: impl FnMut(LocalId, Men
     walk(statements, &mut |statement| statement.mentions(&mut |&local, mention| visit(local, mention)));
 }
 
+/// For each local, with its definition.
+pub fn mention_counts(code: &super::Code) -> Vec<usize> {
+    let mut counts: Vec<usize> = vec![0; code.locals.len()];
+    each_mention(&code.statements, |local, _| counts[local] += 1);
+    counts
+}
+
 /// The locals that are written after their definition.
 pub fn written_locals(statements: &[Statement]) -> HashSet<LocalId> {
     let mut written: HashSet<LocalId> = HashSet::new();
@@ -154,8 +163,8 @@ pub fn falls_through(statements: &[Statement]) -> bool {
     }
 }
 
-/// For each call in order, the local that it defines and the function that it calls.
+/// For each call in order, the local that it defines and the instance that it calls.
 pub fn each_call(statements: &[Statement]) -> Vec<(LocalId, usize)> {
-    let call = |(local, value)| if let &Value::Call { function, .. } = value { Some((local, function)) } else { None };
+    let call = |(local, value): (LocalId, &Value)| Some((local, value.callee()?));
     each_value(statements).into_iter().filter_map(call).collect()
 }

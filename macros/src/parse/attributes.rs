@@ -1,7 +1,7 @@
 //! Refuses each attribute that would have no effect where it stands.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, Ident, ImplItem, Item, Meta};
+use syn::{Attribute, Expr, Ident, ImplItem, Item, Meta, TraitItem};
 
 use super::conditions::is_disabling;
 use crate::diagnostics::Diagnostics;
@@ -14,6 +14,10 @@ const REMARKS: [&str; 8] = ["doc", "allow", "expect", "warn", "deny", "forbid", 
 enum Holder {
     Function,
     Struct,
+    Field,
+    Enum,
+    Trait,
+    Impl,
     /// Anything else that the host gets, with its attributes.
     PassedOn,
     Loop,
@@ -43,14 +47,22 @@ fn refusal(attribute: &Attribute, holder: Holder) -> Option<&'static str> {
         ("unroll", Holder::Loop) if is_bare => return None,
         ("unroll", Holder::Loop) => "`#[unroll]` takes no arguments; it unrolls the whole loop",
         ("unroll", _) => "`#[unroll]` belongs on a loop",
-        ("modulus", Holder::Struct) => return None,
-        ("repr", Holder::Struct) if has_word(&["C"]) => return None,
-        ("repr", Holder::Struct) => {
+        ("host", Holder::Function | Holder::Field | Holder::Trait | Holder::Impl) if is_bare => return None,
+        ("host", Holder::Function | Holder::Field | Holder::Trait | Holder::Impl) => "`#[host]` takes no arguments",
+        ("host", _) => {
+            "`#[host]` belongs on a helper, an `impl`, a trait or a field; types and constants are on the host as they are"
+        }
+        ("modulus", Holder::Field) | ("repr", Holder::Enum) => return None,
+        ("repr", Holder::Struct | Holder::Field) if has_word(&["C"]) => return None,
+        ("repr", Holder::Struct | Holder::Field) => {
             "every struct is `#[repr(C)]`, so that it has one layout on the host and the device"
         }
         ("modulus" | "repr", _) => "this attribute belongs on a struct",
-        ("must_use" | "deprecated", Holder::Function) | (_, Holder::Struct | Holder::PassedOn) => return None,
-        (_, Holder::Function) => "a function here takes `#[kernel]`, `#[inline]`, `#[cfg]`, docs and lint levels",
+        ("must_use" | "deprecated", Holder::Function)
+        | (_, Holder::Struct | Holder::Field | Holder::Enum | Holder::Trait | Holder::PassedOn) => return None,
+        (_, Holder::Function) => {
+            "a function here takes `#[kernel]`, `#[host]`, `#[inline]`, `#[cfg]`, docs and lint levels"
+        }
         _ => "this attribute would have no effect; here there are `#[cfg]`, lint levels, and `#[unroll]` on a loop",
     })
 }
@@ -73,9 +85,13 @@ impl VisitMut for Inspector<'_> {
     fn visit_item_mut(&mut self, item: &mut Item) {
         self.holder = match item {
             Item::Fn(_) => Holder::Function,
+            Item::Struct(item) if super::find_attribute(&item.attrs, "modulus").is_some() => Holder::Field,
             Item::Struct(_) => Holder::Struct,
+            Item::Enum(_) => Holder::Enum,
+            Item::Trait(_) => Holder::Trait,
             Item::Type(_) | Item::Const(_) => Holder::PassedOn,
-            Item::Impl(_) => Holder::Other,
+            Item::Impl(_) => Holder::Impl,
+            Item::Use(_) => Holder::Other,
             // It is refused as a whole.
             _ => return,
         };
@@ -85,6 +101,16 @@ impl VisitMut for Inspector<'_> {
     fn visit_impl_item_mut(&mut self, item: &mut ImplItem) {
         self.holder = if let ImplItem::Fn(_) = item { Holder::Function } else { Holder::PassedOn };
         visit_mut::visit_impl_item_mut(self, item);
+    }
+
+    fn visit_trait_item_mut(&mut self, item: &mut TraitItem) {
+        self.holder = if let TraitItem::Fn(_) = item { Holder::Function } else { Holder::PassedOn };
+        visit_mut::visit_trait_item_mut(self, item);
+    }
+
+    fn visit_variant_mut(&mut self, variant: &mut syn::Variant) {
+        self.holder = Holder::PassedOn;
+        visit_mut::visit_variant_mut(self, variant);
     }
 
     fn visit_field_mut(&mut self, field: &mut syn::Field) {
@@ -102,4 +128,8 @@ impl VisitMut for Inspector<'_> {
 /// Reports them, and takes them out.
 pub fn refuse_idle(file: &mut syn::File, diagnostics: &mut Diagnostics) {
     Inspector { diagnostics, holder: Holder::Other }.visit_file_mut(file);
+}
+
+pub fn refuse_idle_in(expression: &mut Expr, diagnostics: &mut Diagnostics) {
+    Inspector { diagnostics, holder: Holder::Other }.visit_expr_mut(expression);
 }

@@ -9,7 +9,7 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Expr, FnArg, GenericParam, ImplItem, Item, Stmt};
+use syn::{Attribute, Expr, FnArg, GenericParam, ImplItem, Item, Stmt, TraitItem};
 
 use super::refilled;
 use super::tokens::normalised_attribute;
@@ -80,7 +80,12 @@ pub fn for_each_outcome(tokens: &TokenStream) -> syn::Result<Option<TokenStream>
         let problem = format!("a block has at most {MAX_CONDITIONS} different conditions; split it");
         return Err(syn::Error::new_spanned(excess, problem));
     }
-    let Some(predicate) = open.first() else { return Ok(None) };
+    let Some(predicate) = open.first() else {
+        let mut has_any: bool = false;
+        let holding: TokenStream = with_debug_assertions(tokens.clone(), "", &mut has_any);
+        let failing = || with_debug_assertions(tokens.clone(), UNCHECKED, &mut false);
+        return Ok(has_any.then(|| either(&quote!(debug_assertions), [holding, failing()])));
+    };
     let (text, span) = (predicate.to_string(), syn::spanned::Spanned::span(predicate));
     let [holding, failing]: [TokenStream; 2] = [true, false].map(|holds| {
         rewritten(tokens.clone(), &mut |condition| match condition.attributes {
@@ -90,13 +95,39 @@ pub fn for_each_outcome(tokens: &TokenStream) -> syn::Result<Option<TokenStream>
             _ => Some(Vec::new()),
         })
     });
-    // Not through `bigint_kernel!`, which would take a second level of rustc's recursion limit for each condition.
-    Ok(Some(quote! {
+    Ok(Some(either(predicate, [holding, failing])))
+}
+
+/// Not through `bigint_kernel!`, which would take a second level of rustc's recursion limit for each condition.
+fn either(predicate: &TokenStream, [holding, failing]: [TokenStream; 2]) -> TokenStream {
+    quote! {
         #[cfg(#predicate)]
         ::limbfuse::__private::bigint_kernel_in! { (::limbfuse) #holding }
         #[cfg(not(#predicate))]
         ::limbfuse::__private::bigint_kernel_in! { (::limbfuse) #failing }
-    }))
+    }
+}
+
+/// Takes the place of the `debug_` in an assertion that is only to be type-checked.
+pub const UNCHECKED: &str = "__unchecked_";
+
+/// Puts this in the place of the `debug_` of each `debug_assert!` and its like.
+fn with_debug_assertions(tokens: TokenStream, prefix: &str, has_any: &mut bool) -> TokenStream {
+    let mut output: Vec<TokenTree> = Vec::new();
+    for tree in tokens {
+        if let (TokenTree::Group(_), [.., TokenTree::Ident(name), TokenTree::Punct(mark)]) =
+            (&tree, output.as_mut_slice())
+            && mark.as_char() == '!'
+            && let Some(rest) = name.to_string().strip_prefix("debug_assert")
+        {
+            (*name, *has_any) = (syn::Ident::new(&format!("{prefix}assert{rest}"), name.span()), true);
+        }
+        output.push(match &tree {
+            TokenTree::Group(group) => refilled(group, with_debug_assertions(group.stream(), prefix, has_any)),
+            _ => tree,
+        });
+    }
+    output.into_iter().collect()
 }
 
 pub fn is_disabling(attribute: &Attribute) -> bool {
@@ -172,6 +203,8 @@ macro_rules! removals {
 removals! {
     visit_file_mut(File): retain_in(items, item_attributes);
     visit_item_impl_mut(ItemImpl): retain_in(items, |item| attributes_of!(item, ImplItem: Const Fn Type Macro));
+    visit_item_trait_mut(ItemTrait): retain_in(items, |item| attributes_of!(item, TraitItem: Const Fn Type Macro));
+    visit_item_enum_mut(ItemEnum): retain(variants, |variant| &variant.attrs);
     visit_fields_named_mut(FieldsNamed): retain(named, |field| &field.attrs);
     visit_fields_unnamed_mut(FieldsUnnamed): retain(unnamed, |field| &field.attrs);
     visit_generics_mut(Generics): retain(params, |each| attributes_of!(each, GenericParam: Lifetime Type Const));
@@ -192,4 +225,8 @@ pub fn remove_disabled(file: &mut syn::File) {
         (file.attrs, file.items) = Default::default();
     }
     Remover.visit_file_mut(file);
+}
+
+pub fn remove_disabled_in(expression: &mut Expr) {
+    Remover.visit_expr_mut(expression);
 }

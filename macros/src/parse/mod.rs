@@ -1,55 +1,23 @@
-//! Sorts a block's items by kind, and refuses the kinds that the language lacks.
+//! From a block's tokens to its items.
 
 mod attributes;
 mod conditions;
 pub mod derives;
 mod extent;
 mod fragments;
+mod imports;
+mod items;
 mod tokens;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use syn::{Attribute, Expr, Generics, Ident, ImplItem, Item, ItemStruct, ItemType, Signature, UseTree, Visibility};
+use syn::Attribute;
 
 use crate::diagnostics::Diagnostics;
-pub use conditions::for_each_outcome;
+pub use conditions::{UNCHECKED, for_each_outcome};
 pub use extent::longest_chain;
+pub use imports::Import;
+pub use items::{Constant, Function, Impl, Items, Owner, Trait};
 pub use tokens::{integer_parts, normalised};
-
-/// The header of an `impl` block.
-#[derive(Clone)]
-pub struct Owner {
-    pub generics: Generics,
-    pub ty: syn::Type,
-}
-
-pub struct Function {
-    pub attributes: Vec<Attribute>,
-    pub visibility: Visibility,
-    pub signature: Signature,
-    pub body: syn::Block,
-    pub owner: Option<Owner>,
-}
-
-pub struct Constant {
-    pub attributes: Vec<Attribute>,
-    pub visibility: Visibility,
-    pub name: Ident,
-    pub ty: syn::Type,
-    pub value: Expr,
-    pub owner: Option<Owner>,
-}
-
-#[derive(Default)]
-pub struct Items {
-    pub aliases: Vec<ItemType>,
-    pub structs: Vec<ItemStruct>,
-    /// Structs with `#[modulus = ..]`.
-    pub fields: Vec<ItemStruct>,
-    pub constants: Vec<Constant>,
-    pub functions: Vec<Function>,
-    /// What the items that the language lacks would have declared.
-    pub refused_names: Vec<Ident>,
-}
 
 pub fn find_attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Attribute> {
     attributes.iter().find(|attribute| attribute.path().is_ident(name))
@@ -66,13 +34,13 @@ fn refilled(group: &Group, inside: TokenStream) -> TokenTree {
 fn without_broken_bodies(tokens: TokenStream, diagnostics: &mut Diagnostics) -> TokenStream {
     let mut keyword = String::new();
     let mend = |tree: TokenTree| match &tree {
-        TokenTree::Ident(word) if word == "fn" || word == "impl" && keyword.is_empty() => {
+        TokenTree::Ident(word) if word == "fn" || (word == "impl" || word == "trait") && keyword.is_empty() => {
             keyword = word.to_string();
             tree
         }
         TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
             let inside = match std::mem::take(&mut keyword).as_str() {
-                "impl" => without_broken_bodies(group.stream(), diagnostics),
+                "impl" | "trait" => without_broken_bodies(group.stream(), diagnostics),
                 "fn" => match syn::parse2::<syn::Block>(tree.clone().into()) {
                     Ok(_) => return tree,
                     Err(error) => {
@@ -105,89 +73,22 @@ pub fn items(input: TokenStream, diagnostics: &mut Diagnostics) -> Items {
     items
 }
 
-fn add_imported_names(tree: &UseTree, names: &mut Vec<Ident>) {
-    match tree {
-        UseTree::Path(path) => add_imported_names(&path.tree, names),
-        UseTree::Group(group) => group.items.iter().for_each(|inner| add_imported_names(inner, names)),
-        UseTree::Name(syn::UseName { ident: name }) | UseTree::Rename(syn::UseRename { rename: name, .. }) => {
-            names.push(name.clone())
-        }
-        UseTree::Glob(_) => {}
-    }
+/// The arguments of a macro in a body, which syn left as tokens.
+pub fn macro_arguments(call: &syn::Macro, diagnostics: &mut Diagnostics) -> syn::Result<Vec<syn::Expr>> {
+    let elems = call.parse_body_with(syn::punctuated::Punctuated::parse_terminated)?;
+    let mut list = syn::Expr::Array(syn::ExprArray { attrs: Vec::new(), bracket_token: Default::default(), elems });
+    conditions::remove_disabled_in(&mut list);
+    attributes::refuse_idle_in(&mut list, diagnostics);
+    Ok(if let syn::Expr::Array(list) = list { list.elems.into_iter().collect() } else { Vec::new() })
 }
 
-impl Items {
-    fn add(&mut self, item: Item, diagnostics: &mut Diagnostics) {
-        match &item {
-            Item::Use(item) => add_imported_names(&item.tree, &mut self.refused_names),
-            Item::Enum(syn::ItemEnum { ident, .. })
-            | Item::Mod(syn::ItemMod { ident, .. })
-            | Item::Static(syn::ItemStatic { ident, .. })
-            | Item::Trait(syn::ItemTrait { ident, .. })
-            | Item::Union(syn::ItemUnion { ident, .. }) => self.refused_names.push(ident.clone()),
-            _ => {}
-        }
-        match item {
-            Item::Type(alias) => self.aliases.push(alias),
-            Item::Struct(item) if find_attribute(&item.attrs, "modulus").is_some() => self.fields.push(item),
-            Item::Struct(item) => self.structs.push(item),
-            Item::Const(item) => {
-                let (attributes, visibility, name) = (item.attrs, item.vis, item.ident);
-                self.constants.push(Constant {
-                    attributes,
-                    visibility,
-                    name,
-                    ty: *item.ty,
-                    value: *item.expr,
-                    owner: None,
-                });
-            }
-            Item::Fn(item) => {
-                let (attributes, visibility, signature) = (item.attrs, item.vis, item.sig);
-                self.functions.push(Function { attributes, visibility, signature, body: *item.block, owner: None });
-            }
-            Item::Impl(block) => self.add_members(block, diagnostics),
-            Item::Use(item) => {
-                diagnostics.on(item, "a block cannot name items from outside; move your own into the block, and write out what the standard library would do. `Uint`, `Warp` and the language's other names need no `use`");
-            }
-            Item::Trait(item) => diagnostics.on(item.trait_token, NO_TRAITS),
-            Item::Enum(item) => diagnostics.on(item.enum_token, "kernels have no enums; use `u32` constants"),
-            Item::Static(item) => {
-                diagnostics.on(item.static_token, "kernels have no statics; use a `const`, or pass a `&T` parameter")
-            }
-            other => {
-                diagnostics.on(other, "a block holds only `type`, `const`, `struct`, `impl`, `fn` and `#[kernel] fn`")
-            }
-        }
-    }
-
-    fn add_members(&mut self, block: syn::ItemImpl, diagnostics: &mut Diagnostics) {
-        if let Some((_, path, _)) = &block.trait_ {
-            return diagnostics.on(path, NO_TRAITS);
-        }
-        let owner = Some(Owner { generics: block.generics, ty: *block.self_ty });
-        for member in block.items {
-            let owner = owner.clone();
-            match member {
-                ImplItem::Fn(item) => {
-                    let (attributes, visibility, signature) = (item.attrs, item.vis, item.sig);
-                    self.functions.push(Function { attributes, visibility, signature, body: item.block, owner });
-                }
-                ImplItem::Const(item) => {
-                    let (attributes, visibility, name) = (item.attrs, item.vis, item.ident);
-                    self.constants.push(Constant {
-                        attributes,
-                        visibility,
-                        name,
-                        ty: item.ty,
-                        value: item.expr,
-                        owner,
-                    });
-                }
-                other => diagnostics.on(other, "an `impl` block holds only `fn` and `const`"),
-            }
-        }
-    }
+/// The same tokens, as if all were written at one place.
+pub fn respanned(tokens: TokenStream, span: proc_macro2::Span) -> TokenStream {
+    let moved = |tree: TokenTree| {
+        let mut tree: TokenTree =
+            if let TokenTree::Group(group) = &tree { refilled(group, respanned(group.stream(), span)) } else { tree };
+        tree.set_span(span);
+        tree
+    };
+    tokens.into_iter().map(moved).collect()
 }
-
-const NO_TRAITS: &str = "kernels have no traits; write a method in a plain `impl` block";

@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use quote::format_ident;
-use syn::Visibility;
 
 use crate::ir::{
-    Code, Constant, Header, Known, LocalId, Place, Program, Root, Statement, Step, Value, walk_mut, written_locals,
+    Code, Constant, GENERATED, Header, Known, LocalId, Place, Program, Root, Statement, Step, Value, walk_mut,
+    written_locals,
 };
 use crate::types::Type;
 
@@ -45,18 +45,21 @@ fn make_tables(statements: &mut [Statement], code: &Code, assigned: &HashSet<Loc
             _ => None,
         };
         if whole.is_some() && matches!(value, Value::Aggregate(parts) if is_long(code, *local, parts)) {
-            let root = Root::Constant(program.constants.len());
-            let name = format_ident!("__LIMBFUSE_TABLE_{}", program.constants.len());
-            let header = Header { attributes: Vec::new(), visibility: Visibility::Inherited, name };
-            program.constants.push(Constant {
-                header,
-                owner: None,
-                ty: ty.clone(),
-                value: whole.clone(),
-                is_hidden: true,
-            });
+            let header: Header = Header::hidden(format_ident!("table"));
+            let root = Root::Constant(
+                program
+                    .constants
+                    .push(GENERATED, Constant { header, owner: None, ty: ty.clone(), value: whole.clone() }),
+            );
             *value = Value::Read(Place { root, steps: Vec::new() });
-            tables.extend(is_steady.then_some((Root::Local(*local), root)));
+        }
+        // A trait's constant is a call until its type is known, so its table would be copied whole.
+        if let Value::Read(Place { root: root @ Root::Constant(_), steps }) = value
+            && steps.is_empty()
+            && is_steady
+            && program.contains_array(ty)
+        {
+            tables.insert(Root::Local(*local), *root);
         }
         known.extend(whole.filter(|_| is_steady).map(|whole| (*local, whole)));
     });
@@ -79,7 +82,7 @@ fn spread(mut statements: Vec<Statement>, code: &Code, assigned: &HashSet<LocalI
                 }
                 spread_at.insert(position);
             }
-            Statement::Let(local, _) if !assigned.contains(local) => drop(defined_at.insert(*local, position)),
+            Statement::Let(local, _) if !assigned.contains(local) => _ = defined_at.insert(*local, position),
             _ => {}
         }
     }

@@ -11,7 +11,7 @@ use num_traits::{One, ToPrimitive};
 
 use crate::diagnostics::Diagnostics;
 use crate::ir::{
-    Code, Known, Label, LocalId, Mention, Passing, Place, Program, Root, Statement, Step, UnaryOp, Value,
+    Callee, Code, Known, Label, LocalId, Mention, Passing, Place, Program, Role, Root, Statement, Step, UnaryOp, Value,
     any_statement, written_locals,
 };
 use crate::types::{Scalar, Type};
@@ -121,8 +121,8 @@ impl Folder<'_> {
     fn learn(&mut self, local: LocalId, fact: Option<Fact>) {
         match (self.assigned.contains(&local), &mut self.state, fact) {
             (false, _, fact) => self.facts[local] = fact,
-            (true, Some(state), Some(fact)) if self.follows_assignments => drop(state.insert(local, fact)),
-            (true, Some(state), _) => drop(state.remove(&local)),
+            (true, Some(state), Some(fact)) if self.follows_assignments => _ = state.insert(local, fact),
+            (true, Some(state), _) => _ = state.remove(&local),
             (true, None, _) => {}
         }
     }
@@ -130,7 +130,7 @@ impl Folder<'_> {
     fn statement(&mut self, statement: &Statement, output: &mut Vec<Statement>) {
         match statement {
             Statement::If(condition, yes, no) => self.branch(*condition, yes, no, output),
-            Statement::Loop(body, Some(span)) => self.unroll(body, *span, output),
+            Statement::Loop(body, Some(unroll)) => self.unroll(body, unroll.span, output),
             Statement::Loop(body, None) => {
                 written_locals(body).into_iter().for_each(|local| self.learn(local, None));
                 output.push(Statement::Loop(self.list(body), None));
@@ -242,12 +242,18 @@ impl Folder<'_> {
         };
         let operands: Vec<LocalId> = match value {
             Value::Literal(number) => return Some(Fact::Number(number.clone())),
+            Value::Number(_) => return Some(Fact::AtLoad),
+            Value::Call { callee: Callee::Declared(id, _), .. }
+                if self.program.functions[*id].role == Role::Constant =>
+            {
+                return Some(Fact::AtLoad);
+            }
             Value::Length(place) => {
-                return if let Type::Array(_, len) = self.program.type_at(self.source, place) {
-                    Some(Fact::Number(len.into()))
-                } else {
-                    None
-                };
+                let whole: Type = self.program.type_at(self.source, place);
+                return whole
+                    .known_len()
+                    .map(|len| Fact::Number(len.into()))
+                    .or(whole.has_generic_len().then_some(Fact::AtLoad));
             }
             Value::Operation { row, subject, .. } if row.op == Op::Width => {
                 return Some(if let Type::Uint(descriptor) = subject {
@@ -256,7 +262,10 @@ impl Folder<'_> {
                     Fact::AtLoad
                 });
             }
-            Value::Unary(UnaryOp::Not | UnaryOp::Cast | UnaryOp::Count(_), a) => vec![*a],
+            Value::Unary(
+                UnaryOp::Not | UnaryOp::Cast | UnaryOp::Count(_) | UnaryOp::ReverseBits | UnaryOp::SwapBytes,
+                a,
+            ) => vec![*a],
             Value::Binary(_, a, b) | Value::Equal(a, b) => vec![*a, *b],
             _ => return None,
         };
@@ -266,19 +275,17 @@ impl Folder<'_> {
         }
         let operand = |position: usize| self.number(operands[position]);
         Some(Fact::Number(match value {
-            Value::Unary(UnaryOp::Not, _) => scalar.wrapped(&!operand(0)?),
-            Value::Unary(UnaryOp::Count(count), a) => {
-                count.of(self.source.locals[*a].ty.integer().unwrap_or(Scalar::Bool), &operand(0)?).into()
+            Value::Unary(op, a) => {
+                scalar.wrapped(&op.exact(self.source.locals[*a].ty.integer().unwrap_or(Scalar::Bool), &operand(0)?)?)
             }
             Value::Binary(op, ..) => op.wrapping(scalar, operand(0)?, operand(1)?)?,
-            Value::Equal(..) => u8::from(operand(0)? == operand(1)?).into(),
-            _ => scalar.wrapped(&operand(0)?),
+            _ => u8::from(operand(0)? == operand(1)?).into(),
         }))
     }
 
     fn fact_at(&self, place: &Place, ty: &Type) -> Option<Fact> {
         let mut positions = place.steps.iter().map(|step| match step {
-            Step::Part(position, _) => Some(*position),
+            Step::Part(position) => Some(*position),
             Step::At(position) => Some(*position as usize),
             _ => None,
         });

@@ -26,8 +26,8 @@ impl Flow<'_> {
             self.refuse_uses(statement, unset);
             match statement {
                 // The compiler assigns its own temporaries on every way.
-                Statement::Declare(local) if self.code.locals[*local].name.is_some() => drop(unset.insert(*local)),
-                Statement::Assign(place, _) => drop(place.whole_local().map(|local| unset.remove(&local))),
+                Statement::Declare(local) if self.code.locals[*local].name.is_some() => _ = unset.insert(*local),
+                Statement::Assign(place, _) => _ = place.whole_local().map(|local| unset.remove(&local)),
                 Statement::If(_, yes, no) => {
                     let mut otherwise: Unset = unset.clone();
                     self.follow(yes, unset);

@@ -7,7 +7,7 @@ use limbfuse_core::operations::Cost;
 use super::outline;
 use super::share::{self, Signature};
 use super::size::Sizes;
-use crate::ir::{DeviceCode, Function, Inline, Program, SiteId, Statement, Value, each_call, walk, walk_mut};
+use crate::ir::{Callee, DeviceCode, Function, Inline, Program, Statement, Value, each_call, walk, walk_mut};
 
 /// A kernel up to this size is one function, which is fastest to run.
 const LARGEST_WHOLE_KERNEL: u64 = 6000;
@@ -21,7 +21,7 @@ const LARGEST_JOINTLY_ASSEMBLED: u64 = 24000;
 const INLINE_PRODUCTS_SIZE: u64 = 600;
 
 /// The functions come callees first.
-pub fn run(program: &Program, functions: Vec<Function>, sites: Vec<SiteId>) -> DeviceCode {
+pub fn run(program: &Program, DeviceCode { functions, sites, texts, .. }: DeviceCode) -> DeviceCode {
     let (mut sizes, mut largest) = (Sizes::new(program), 0);
     for function in &functions {
         let size: u64 = sizes.of_code(&function.code);
@@ -39,6 +39,7 @@ pub fn run(program: &Program, functions: Vec<Function>, sites: Vec<SiteId>) -> D
         is_long: size > LARGEST_JOINTLY_ASSEMBLED,
         functions,
         sites,
+        texts,
         largest_inline_product: (products > 1).then(|| INLINE_PRODUCTS_SIZE / products),
         shares_loops: loops > 1,
         ..DeviceCode::default()
@@ -47,7 +48,7 @@ pub fn run(program: &Program, functions: Vec<Function>, sites: Vec<SiteId>) -> D
 
 /// Whether its code is in no other function.
 fn is_apart(function: &Function) -> bool {
-    function.inline == Inline::Never || function.is_kernel
+    function.inline == Inline::Never || function.is_kernel()
 }
 
 fn callees(function: &Function) -> impl Iterator<Item = usize> {
@@ -62,7 +63,7 @@ fn bounded(program: &Program, functions: Vec<Function>) -> Vec<Function> {
         (Sizes::new(program), Vec::new(), Vec::new());
     for (mut function, calls) in functions.into_iter().zip(calls) {
         walk_mut(&mut function.code.statements, &mut |statement| {
-            if let Statement::Let(_, Value::Call { function, .. }) = statement {
+            if let Statement::Let(_, Value::Call { callee: Callee::Instance(function), .. }) = statement {
                 *function = new_ids[*function];
             }
         });
@@ -70,7 +71,7 @@ fn bounded(program: &Program, functions: Vec<Function>) -> Vec<Function> {
             outline::run(function, program, PIECE_SIZE, &|code, statement| sizes.of(code, statement), &mut output);
         let size: u64 = sizes.of_code(&function.code);
         let most: u64 = if calls > 1 { LARGEST_REPEATED_HELPER } else { PIECE_SIZE / 2 };
-        if function.inline == Inline::BySize && !function.is_kernel && size > most {
+        if function.inline == Inline::BySize && !function.is_kernel() && size > most {
             function.inline = Inline::Never;
         }
         sizes.inlined.resize(output.len(), None);

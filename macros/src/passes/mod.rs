@@ -1,11 +1,12 @@
 //! From the checked IR to what the emitters take. Each pass is one file, and keeps the meaning of the code.
 
 mod arrays;
+mod byte_results;
 mod dead_code;
+mod extract;
 mod fold;
 mod initialisation;
 mod inline;
-mod monomorphise;
 mod outline;
 mod reference_arguments;
 mod references;
@@ -17,40 +18,42 @@ mod work;
 
 use crate::diagnostics::Diagnostics;
 use crate::ir::{Code, DeviceCode, Function, Program};
+pub use initialisation::check as check_initialisation;
 pub use references::lower as lower_references;
 
 /// Statements in a function of the CPU back end. rustc's time grows faster than a function's length.
 const HOST_PIECE_STATEMENTS: u64 = 400;
 
+/// For code without references.
+pub fn simplified(code: &Code, parameters: usize, program: &Program, diagnostics: &mut Diagnostics) -> Code {
+    let mut code: Code = fold::run(code, parameters, program, diagnostics);
+    dead_code::remove(&mut code);
+    code
+}
+
+/// Prepares the instances that run, for the device and for the CPU.
 pub fn lower(program: &mut Program, diagnostics: &mut Diagnostics) {
-    let is_checked: bool = diagnostics.count() == 0;
-    for id in 0..program.functions.len() {
-        let mut code: Code = std::mem::take(&mut program.functions[id].code);
-        initialisation::check(&code, diagnostics);
-        if is_checked {
-            code = references::lower(code, program, diagnostics);
-            code = fold::run(&code, program.functions[id].parameters.len(), program, diagnostics);
-            arrays::run(&mut code, program);
-            dead_code::remove(&mut code);
-        }
-        program.functions[id].code = code;
+    program.is_valid &= diagnostics.count() == 0;
+    let running: Vec<usize> = program.running_instances();
+    for &id in &running {
+        let mut code: Code = std::mem::take(&mut program.instances[id].code);
+        arrays::run(&mut code, program);
+        dead_code::remove(&mut code);
+        program.instances[id].code = code;
     }
     for index in 0..program.kernels.len() {
-        if diagnostics.count() == 0 {
-            let (functions, sites) = monomorphise::run(program, program.kernels[index].function, diagnostics);
-            let mut device: DeviceCode = inline::run(program, functions, sites);
-            device.stages = stages::run(program, &device.functions);
-            device.tasks = work::tasks(&device.functions, &|id, local| device.stages.pauses[id].get(&local)?.queue);
-            program.kernels[index].device = device;
-        }
+        let Some(instance) = program.kernels[index].instance.filter(|_| program.is_valid) else { continue };
+        let mut device: DeviceCode = extract::run(program, instance, diagnostics);
+        device.functions.last_mut().into_iter().for_each(byte_results::run);
+        let mut device: DeviceCode = inline::run(program, device);
+        device.stages = stages::run(program, &device.functions);
+        device.tasks = work::tasks(&device.functions, &|id, local| device.stages.pauses[id].get(&local)?.queue);
+        program.kernels[index].device = device;
+        program.is_valid = diagnostics.count() == 0;
     }
-    program.is_valid = diagnostics.count() == 0;
-    if program.is_valid {
-        let mut functions: Vec<Function> = std::mem::take(&mut program.functions);
-        for id in 0..functions.len() {
-            functions[id] =
-                outline::run(functions[id].clone(), program, HOST_PIECE_STATEMENTS, &|_, _| 1, &mut functions);
-        }
-        program.functions = functions;
+    let mut instances: Vec<Function> = std::mem::take(&mut program.instances);
+    for id in running {
+        instances[id] = outline::run(instances[id].clone(), program, HOST_PIECE_STATEMENTS, &|_, _| 1, &mut instances);
     }
+    program.instances = instances;
 }

@@ -9,8 +9,8 @@ use proc_macro2::Span;
 use quote::format_ident;
 
 use crate::ir::{
-    Argument, Code, Function, Header, Inline, Label, Local, LocalId, Mention, Parameter, Passing, Place, Program,
-    Reference, Statement, Step, Value, each_mention, falls_through, walk, walk_mut,
+    Argument, Callee, Code, Function, Header, Inline, Label, Local, LocalId, Mention, Parameter, Passing, Place,
+    Program, Reference, Role, Statement, Step, Value, each_mention, falls_through, walk, walk_mut,
 };
 use crate::types::Type;
 
@@ -245,12 +245,16 @@ impl Cutter<'_> {
             Passing::Borrowed => Argument::Borrowed(Place::of(local)),
             Passing::BorrowedMut => Argument::BorrowedMut(Place::of(local)),
         });
-        let generics: Vec<Type> = self.function.generics.iter().cloned().map(Type::Generic).collect();
-        let value = Value::Call { function: self.pieces.len(), generics, arguments: arguments.collect() };
+        let value = Value::Call {
+            callee: Callee::Instance(self.pieces.len()),
+            arguments: arguments.collect(),
+            site: None,
+            path: 0,
+        };
         let all: LocalId = code.define(&mut call, result.clone(), value, span);
         for (position, (local, _, is_new)) in results.into_iter().enumerate() {
             let part: LocalId = if is_new { local } else { code.twin(local) };
-            call.push(Statement::Let(part, Value::Read(Place::of(all).then(Step::of_tuple(position)))));
+            call.push(Statement::Let(part, Value::Read(Place::of(all).then(Step::Part(position)))));
             call.extend((!is_new).then(|| Statement::Assign(Place::of(local), part)));
         }
         exits.resume(passes, code, span, &mut call);
@@ -261,7 +265,7 @@ impl Cutter<'_> {
 
     /// A function of statements that name the locals of the one being cut.
     fn piece(&self, parameters: &[(LocalId, Passing)], result: Type, mut statements: Vec<Statement>) -> Function {
-        let Function { header, generics, code, .. } = &self.function;
+        let Function { header, generics, predicates, constraints, code, .. } = &self.function;
         let mut locals: Vec<Local> =
             parameters.iter().map(|&(local, passing)| Local { passing, ..code.locals[local].clone() }).collect();
         let parameter = |Local { ty, passing, span, .. }: Local| Parameter {
@@ -283,16 +287,16 @@ impl Cutter<'_> {
         });
         Function {
             header: Header { attributes: Vec::new(), ..header.clone() },
-            owner: None,
+            role: Role::Helper,
             generics: generics.clone(),
+            predicates: predicates.clone(),
             parameters: declared,
             has_receiver: false,
             result,
             inline: Inline::Never,
-            is_kernel: false,
-            is_unsafe: false,
             code: Code { locals, statements, labels: code.labels },
-            constraints: Vec::new(),
+            constraints: constraints.clone(),
+            ..self.function
         }
     }
 }

@@ -46,7 +46,13 @@ impl Lowering<'_> {
 
     /// In Rust two such arguments are different elements, but rustc could not see that in our code. So one goes through a
     /// copy, and this gives the statements that write it back. In a body that is not Rust they may meet, which fails.
-    pub fn separate(&mut self, arguments: &mut [Argument], span: Span, output: &mut Vec<Statement>) -> Vec<Statement> {
+    pub fn separate(
+        &mut self,
+        arguments: &mut [Argument],
+        call: &Site,
+        span: Span,
+        output: &mut Vec<Statement>,
+    ) -> Vec<Statement> {
         let meets_earlier =
             |&later: &usize| arguments[..later].iter().any(|earlier| share_a_result(earlier, &arguments[later]));
         let mut copied: BTreeSet<usize> = (0..arguments.len()).filter(meets_earlier).collect();
@@ -62,10 +68,10 @@ impl Lowering<'_> {
                 check.push(Statement::If(is_same, Vec::new(), vec![Statement::Break(apart)]));
             }
             let message: Option<String> = Some("two arguments overlap, and one of them is `&mut`".to_owned());
-            self.program.sites.push(Site { operation: "&mut".to_owned(), line: span.start().line as u32, message });
             let error: LocalId =
                 self.code.define(&mut check, Type::ArithError, Value::Error(ArithError::IndexOutOfBounds), span);
-            check.push(Statement::Fail(error, self.program.sites.len() - 1));
+            check
+                .push(Statement::Fail(error, Site { operation: "&mut".to_owned(), place: call.place, message }.into()));
             output.push(Statement::Block(apart, check));
             copied.extend((!differences.is_empty()).then_some(later));
         }
@@ -73,9 +79,11 @@ impl Lowering<'_> {
         for position in copied {
             let is_written = matches!(arguments[position], Argument::BorrowedMut(_));
             let Some(place) = arguments[position].place_mut() else { continue };
+            let range: Option<Step> = place.steps.pop_if(|last| matches!(last, Step::Range(..)));
             let copy: LocalId =
                 self.code.define(output, self.program.type_at(&self.code, place), Value::Read(place.clone()), span);
             let original: Place = std::mem::replace(place, Place::of(copy));
+            place.steps.extend(range);
             copies_back.extend(is_written.then_some(Statement::Assign(original, copy)));
         }
         copies_back
@@ -88,6 +96,7 @@ fn conflicts(arguments: &[Argument]) -> impl Iterator<Item = (usize, Vec<[Step; 
     pairs.filter(|&(earlier, later)| arguments[earlier].conflicts_with(&arguments[later])).filter_map(
         |(earlier, later)| {
             let steps = arguments[earlier].place()?.steps.iter().zip(&arguments[later].place()?.steps);
+            let steps = steps.take_while(|(a, b)| !matches!(a, Step::Range(..)) && !matches!(b, Step::Range(..)));
             Some((later, steps.filter(|(a, b)| a != b).map(|(a, b)| [a.clone(), b.clone()]).collect()))
         },
     )

@@ -9,24 +9,48 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use proc_macro2::Span;
 
 use crate::diagnostics::Diagnostics;
-use crate::ir::{Argument, Code, LocalId, Place, Program, Root, Statement, Step, Value, each_value, written_locals};
+use crate::ir::{
+    Argument, BinaryOp, Code, LocalId, Place, Program, Root, Statement, Step, Value, each_value, written_locals,
+};
 use crate::limits::MAX_REFERENTS;
 use crate::types::{ReferenceId, Type};
 
-/// For each reference, its places, in which every index is `ANY_INDEX`.
+/// For each reference, its places, in which every index, start and length is local 0.
 type Referents = HashMap<ReferenceId, Vec<Place>>;
-const ANY_INDEX: Step = Step::Index(0);
 
 /// What holds when each of these locals has this number.
 pub type Case<T> = (Vec<(LocalId, usize)>, T);
 
-fn without_indices(place: &Place) -> Place {
-    let steps = place.steps.iter().map(|step| if let Step::Index(_) = step { ANY_INDEX } else { step.clone() });
-    Place { root: place.root, steps: steps.collect() }
+fn indices_mut(place: &mut Place) -> impl Iterator<Item = &mut LocalId> {
+    place.steps.iter_mut().flat_map(|step| match step {
+        Step::Index(index) => vec![index],
+        Step::Range(start, len) => vec![start, len],
+        _ => Vec::new(),
+    })
 }
 
-fn indices_of(place: &Place) -> impl Iterator<Item = LocalId> {
-    place.steps.iter().filter_map(|step| if let Step::Index(index) = step { Some(*index) } else { None })
+fn indices_of(place: &Place) -> Vec<LocalId> {
+    indices_mut(&mut place.clone()).map(|index| *index).collect()
+}
+
+/// The same place with no step after a sub-slice. `offset` adds a step's position to a sub-slice's start.
+fn flattened(place: &Place, mut offset: impl FnMut(LocalId, &Step) -> LocalId) -> Place {
+    let mut steps: Vec<Step> = Vec::new();
+    for step in &place.steps {
+        let merged: Step = match (steps.pop_if(|last| matches!(last, Step::Range(..))), step) {
+            (Some(Step::Range(start, _)), Step::Range(_, len)) => Step::Range(offset(start, step), *len),
+            (Some(Step::Range(start, _)), _) => Step::Index(offset(start, step)),
+            _ => step.clone(),
+        };
+        steps.push(merged);
+    }
+    Place { root: place.root, steps }
+}
+
+fn without_indices(place: &Place) -> Place {
+    let mut form: Place = flattened(place, |start, _| start);
+    indices_mut(&mut form).for_each(|index| *index = 0);
+    form
 }
 
 fn extended(place: &Place, steps: &[Step]) -> Place {
@@ -73,7 +97,7 @@ fn find_referents(code: &Code) -> Result<Referents, LocalId> {
 
 pub struct Lowering<'a> {
     pub code: Code,
-    pub program: &'a mut Program,
+    pub program: &'a Program,
     pub diagnostics: &'a mut Diagnostics,
     referents: Referents,
     /// Locals that may change after their definition.
@@ -84,7 +108,7 @@ pub struct Lowering<'a> {
     escaping: BTreeSet<LocalId>,
 }
 
-pub fn lower(mut code: Code, program: &mut Program, diagnostics: &mut Diagnostics) -> Code {
+pub fn lower(mut code: Code, program: &Program, diagnostics: &mut Diagnostics) -> Code {
     let referents: Referents = match find_referents(&code) {
         Ok(referents) => referents,
         Err(local) => {
@@ -111,12 +135,12 @@ pub fn lower(mut code: Code, program: &mut Program, diagnostics: &mut Diagnostic
 
 /// The place's number, then room for the most indices that any of them has.
 fn handle_len(referents: &Referents, id: ReferenceId) -> usize {
-    1 + referents.get(&id).into_iter().flatten().map(|place| indices_of(place).count()).max().unwrap_or(0)
+    1 + referents.get(&id).into_iter().flatten().map(|place| indices_of(place).len()).max().unwrap_or(0)
 }
 
 fn with_handles(ty: &Type, referents: &Referents) -> Type {
     match ty {
-        Type::Reference(id, _) => Type::Array(Box::new(Type::USIZE), handle_len(referents, *id) as u64),
+        Type::Reference(id, _) => Type::USIZE.array(handle_len(referents, *id) as u64),
         _ => ty.map_children(|child| with_handles(child, referents)),
     }
 }
@@ -153,7 +177,9 @@ impl Lowering<'_> {
             Value::Length(place) => {
                 let cases: Vec<Case<Place>> = self.cases(&place, span, output);
                 self.define(local, cases, output, |_, local, place, output| {
-                    output.push(Statement::Let(local, Value::Length(place)))
+                    let known =
+                        if let Some(Step::Range(_, len)) = place.steps.last() { Some(Place::of(*len)) } else { None };
+                    output.push(Statement::Let(local, known.map_or(Value::Length(place), Value::Read)))
                 });
             }
             Value::Borrow(id, place) => {
@@ -163,17 +189,22 @@ impl Lowering<'_> {
                 }
                 self.define(local, cases, output, |own, local, place, output| own.handle(local, id, &place, output));
             }
-            Value::Call { function, generics, arguments } => {
+            Value::Call { callee, arguments, site: Some(site), path } => {
                 let cases: Vec<Case<Vec<Argument>>> = self.combinations(&arguments, span, output);
                 self.define(local, cases, output, |own, local, mut arguments, output| {
-                    let copies_back: Vec<Statement> = own.separate(&mut arguments, span, output);
-                    output.push(Statement::Let(local, Value::Call { function, generics: generics.clone(), arguments }));
+                    let copies_back: Vec<Statement> = own.separate(&mut arguments, &site, span, output);
+                    output.push(Statement::Let(
+                        local,
+                        Value::Call { callee: callee.clone(), arguments, site: Some(site.clone()), path },
+                    ));
                     output.extend(copies_back);
                 });
             }
-            Value::Equal(a, _) if self.code.locals[a].ty.mentions(&|part| matches!(part, Type::Reference(..))) => {
+            Value::Equal(a, _) | Value::Print(_, a)
+                if self.code.locals[a].ty.mentions(&|part| matches!(part, Type::Reference(..))) =>
+            {
                 self.diagnostics
-                    .at(span, "these hold references, and cannot be compared as a whole; compare their parts");
+                    .at(span, "these hold references, and cannot be compared or shown as a whole; take their parts");
                 output.push(Statement::Declare(local));
             }
             other => output.push(Statement::Let(local, other)),
@@ -195,6 +226,23 @@ impl Lowering<'_> {
 
     /// The places without references that this one may be.
     pub fn cases(&mut self, place: &Place, span: Span, output: &mut Vec<Statement>) -> Vec<Case<Place>> {
+        let mut cases: Vec<Case<Place>> = self.unflattened_cases(place, span, output);
+        for (_, place) in
+            cases.iter_mut().filter(|(_, place)| place.steps.iter().any(|step| matches!(step, Step::Range(..))))
+        {
+            *place = flattened(place, |start, step| {
+                let position: LocalId = match *step {
+                    Step::Index(position) | Step::Range(position, _) => position,
+                    Step::At(position) => self.number(position, span, output),
+                    _ => unreachable!("a sub-slice has only elements"),
+                };
+                self.code.define(output, Type::USIZE, Value::Binary(BinaryOp::Add, start, position), span)
+            });
+        }
+        cases
+    }
+
+    fn unflattened_cases(&mut self, place: &Place, span: Span, output: &mut Vec<Statement>) -> Vec<Case<Place>> {
         let Some((holder, id, rest)) = split_at_reference(place) else { return vec![(Vec::new(), place.clone())] };
         if let Some(alias) = holder.whole_local().and_then(|local| self.aliases.get(&local)) {
             return vec![(Vec::new(), extended(alias, rest))];
@@ -208,8 +256,7 @@ impl Lowering<'_> {
         let mut forms: Vec<Place> = self.referents.get(&id).cloned().unwrap_or_default();
         for form in &mut forms {
             self.escaping.extend(if let Root::Local(local) = form.root { Some(local) } else { None });
-            let open = form.steps.iter_mut().filter(|step| **step == ANY_INDEX);
-            open.zip(&words[1..]).for_each(|(step, &index)| *step = Step::Index(index));
+            indices_mut(form).zip(&words[1..]).for_each(|(open, &index)| *open = index);
         }
         forms.iter().enumerate().map(|(position, form)| (vec![(words[0], position)], extended(form, rest))).collect()
     }

@@ -20,8 +20,19 @@ pub type Signature = (Op, Vec<Type>);
 /// `None` for what is no operation, or costs less than a call.
 pub fn signature(locals: &[Local], statement: &Statement) -> Option<Signature> {
     let Statement::Let(result, Value::Operation { row, operands, .. }) = statement else { return None };
-    let is_move =
-        matches!(row.op, Op::From | Op::Wide | Op::Raw | Op::FromRaw | Op::Modulus | Op::BarrettModulus | Op::MPrime);
+    // The bytes of a conversion may be read in place.
+    let is_move = matches!(
+        row.op,
+        Op::From
+            | Op::FromLeBytes
+            | Op::FromBeBytes
+            | Op::Wide
+            | Op::Raw
+            | Op::FromRaw
+            | Op::Modulus
+            | Op::BarrettModulus
+            | Op::MPrime
+    );
     let types = std::iter::once(result).chain(operands).map(|&local| locals[local].ty.clone());
     (!is_move && !operands.is_empty()).then(|| (row.op, types.collect()))
 }

@@ -3,7 +3,9 @@
 use std::cell::RefCell;
 use std::collections::HashMap;
 
-use crate::ir::{Argument, BinaryOp, Code, LocalId, Passing, Place, Program, Root, Statement, UnaryOp, Value, walk};
+use crate::ir::{
+    Argument, BinaryOp, Callee, Code, LocalId, Passing, Place, Program, Root, Statement, UnaryOp, Value, walk,
+};
 use crate::types::Type;
 
 /// A carry chain, a second one to reduce it, and a selection.
@@ -46,7 +48,11 @@ impl<'a> Sizes<'a> {
             _ => words(value),
         };
         match statement {
-            Statement::Let(_, Value::Literal(_) | Value::Length(_) | Value::Error(_)) | Statement::Declare(_) => 0,
+            Statement::Let(
+                _,
+                Value::Literal(_) | Value::Number(_) | Value::Blank | Value::Length(_) | Value::Error(_),
+            )
+            | Statement::Declare(_) => 0,
             Statement::Let(local, Value::Read(place)) | Statement::Assign(place, local) => moved(place, local),
             Statement::Let(_, Value::Binary(BinaryOp::Div | BinaryOp::Rem, ..)) => DIVISION_INSTRUCTIONS,
             Statement::Let(_, Value::Aggregate(parts)) => parts.len() as u64,
@@ -56,15 +62,17 @@ impl<'a> Sizes<'a> {
             Statement::Let(_, Value::Operation { subject, .. }) => {
                 INSTRUCTIONS_A_LIMB * self.words(subject) + CALL_INSTRUCTIONS
             }
-            Statement::Let(local, Value::Call { function, arguments, .. }) => match self.inlined.get(*function) {
-                Some(Some(size)) => size.saturating_add(CALL_INSTRUCTIONS),
-                _ => {
-                    let passed = arguments
-                        .iter()
-                        .map(|argument| if let Argument::Value(value) = argument { words(value) } else { 2 });
-                    CALL_INSTRUCTIONS + words(local) + passed.sum::<u64>()
+            Statement::Let(local, Value::Call { callee: Callee::Instance(function), arguments, .. }) => {
+                match self.inlined.get(*function) {
+                    Some(Some(size)) => size.saturating_add(CALL_INSTRUCTIONS),
+                    _ => {
+                        let passed = arguments
+                            .iter()
+                            .map(|argument| if let Argument::Value(value) = argument { words(value) } else { 2 });
+                        CALL_INSTRUCTIONS + words(local) + passed.sum::<u64>()
+                    }
                 }
-            },
+            }
             Statement::If(..) | Statement::Loop(..) | Statement::Fail(..) => 4,
             _ => 1,
         }

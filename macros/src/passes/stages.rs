@@ -7,8 +7,8 @@ use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
 
 use super::work::Literals;
 use crate::ir::{
-    Argument, ExponentBits, Function, LocalId, Mention, Passing, Pause, PowerQueue, Program, Room, Stages, Statement,
-    Value, each_value, written_locals,
+    Argument, Callee, ExponentBits, Function, LocalId, Mention, Passing, Pause, PowerQueue, Program, Room, Stages,
+    Statement, Value, each_value, written_locals,
 };
 use crate::types::Type;
 
@@ -72,14 +72,27 @@ impl Lifetimes {
 /// The functions come callees first.
 pub fn run(program: &Program, functions: &[Function]) -> Stages {
     let mut stages = Stages::default();
+    // No bound on a frame follows from the widths alone, if a const parameter is a length.
+    let has_open_len = |ty: &Type| matches!(ty, Type::Array(_, len) if matches!(**len, Type::Generic(_)));
+    let is_unbounded =
+        |function: &Function, local: LocalId| program.contains(&function.code.locals[local].ty, &has_open_len);
     let (mut stacks, mut most_pauses): (Vec<Room>, Vec<Option<u32>>) = Default::default();
     for function in functions {
         let pauses: HashMap<LocalId, Pause> = pauses_of(function, &mut stages);
+        let copies = (0..function.parameters.len())
+            .filter(|&local| function.is_kernel() && function.parameters[local].is_copied());
+        if pauses
+            .values()
+            .flat_map(|pause| pause.saved.iter().copied())
+            .chain(copies)
+            .any(|local| is_unbounded(function, local))
+        {
+            return Stages { pauses: functions.iter().map(|_| HashMap::new()).collect(), ..Stages::default() };
+        }
         let mut deepest = Room::default();
         for (local, value) in each_value(&function.code.statements) {
             let Some(pause) = pauses.get(&local) else { continue };
-            let below: Room =
-                if let Value::Call { function, .. } = value { stacks[*function] } else { Room::default() };
+            let below: Room = value.callee().map_or(Room::default(), |callee| stacks[callee]);
             let is_large = |&&saved: &&LocalId| !matches!(function.code.locals[saved].ty, Type::Scalar(_));
             stages.moves += OPERANDS_OF_A_POWER + pause.saved.iter().filter(is_large).count();
             let own = pause.saved.iter().map(|&saved| &function.code.locals[saved].ty).chain([&Type::U32]);
@@ -101,7 +114,9 @@ fn pauses_of(function: &Function, stages: &mut Stages) -> HashMap<LocalId, Pause
     let mut found: Vec<(LocalId, Option<usize>, &[Argument])> = Vec::new();
     for (local, value) in each_value(&code.statements) {
         match value {
-            Value::Call { function, arguments, .. } if !stages.pauses[*function].is_empty() => {
+            Value::Call { callee: Callee::Instance(function), arguments, .. }
+                if !stages.pauses[*function].is_empty() =>
+            {
                 found.push((local, None, arguments));
             }
             Value::Operation { row, subject, operands, .. }
@@ -125,7 +140,7 @@ fn pauses_of(function: &Function, stages: &mut Stages) -> HashMap<LocalId, Pause
     // The caller lends the same places again, and a kernel reads its inputs again.
     let is_given_again = |local: LocalId| {
         code.locals[local].passing != Passing::Value
-            || function.is_kernel && local < function.parameters.len() && !written.contains(&local)
+            || function.is_kernel() && local < function.parameters.len() && !written.contains(&local)
     };
     let pause = |(index, (local, queue, arguments)): (usize, (LocalId, Option<usize>, &[Argument]))| {
         let here: usize = positions[&local];
@@ -144,7 +159,7 @@ fn count_pauses(statements: &[Statement], own: &HashMap<LocalId, Pause>, callees
     let inside = |list: &[Statement]| count_pauses(list, own, callees);
     statements.iter().try_fold(0, |total: u32, statement| {
         total.checked_add(match statement {
-            Statement::Let(_, Value::Call { function, .. }) => callees[*function]?,
+            Statement::Let(_, Value::Call { callee: Callee::Instance(function), .. }) => callees[*function]?,
             Statement::Let(local, _) => own.contains_key(local).into(),
             Statement::If(_, yes, no) => inside(yes)?.max(inside(no)?),
             Statement::Block(_, body) => inside(body)?,
@@ -158,8 +173,11 @@ fn count_pauses(statements: &[Statement], own: &HashMap<LocalId, Pause>, callees
 fn slot(program: &Program, ty: &Type) -> Room {
     fn generic_numbers(program: &Program, ty: &Type) -> u64 {
         match ty {
-            Type::Generic(_) | Type::UintOf(_) => 1,
-            Type::Array(element, len) => generic_numbers(program, element).saturating_mul(*len),
+            Type::Generic(_) | Type::Derived(..) => 1,
+            Type::Array(element, _) => match ty.known_len() {
+                Some(len) => generic_numbers(program, element).saturating_mul(len),
+                None => 1,
+            },
             _ => program.parts(ty).iter().map(|part| generic_numbers(program, part)).sum(),
         }
     }

@@ -3,7 +3,7 @@
 use proc_macro2::Span;
 
 use super::fold::{Fact, Folder};
-use crate::ir::{Statement, written_locals};
+use crate::ir::{Statement, Unroll, written_locals};
 use crate::limits::{MAX_OPERATIONS, MAX_UNROLLED_ROUNDS};
 
 impl Folder<'_> {
@@ -38,7 +38,7 @@ impl Folder<'_> {
         for local in written_locals(body) {
             self.state.iter_mut().filter_map(|state| state.get_mut(&local)).for_each(|fact| *fact = Fact::AtLoad);
         }
-        output.push(Statement::Loop(self.list(body), Some(span)));
+        output.push(Statement::Loop(self.list(body), Some(Unroll { span })));
         self.state = None;
     }
 }

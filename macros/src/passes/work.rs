@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use limbfuse_core::operations::{Cost, Op, Work};
 use num_bigint::BigInt;
 
-use crate::ir::{Code, ExponentBits, Function, LocalId, Statement, Task, Value, each_value, written_locals};
+use crate::ir::{Callee, Code, ExponentBits, Function, LocalId, Statement, Task, Value, each_value, written_locals};
 use crate::types::Type;
 
 /// For a loop whose length only a run decides.
@@ -71,7 +71,7 @@ struct Estimate<'a> {
 pub fn tasks(functions: &[Function], queue_of: &dyn Fn(usize, LocalId) -> Option<usize>) -> Vec<Task> {
     let mut estimate = Estimate { queue_of, calls: vec![Frequency::default(); functions.len()], tasks: Vec::new() };
     for (id, function) in functions.iter().enumerate().rev() {
-        let own = if function.is_kernel { Frequency { times: 1.0, is_looped: false } } else { estimate.calls[id] };
+        let own = if function.is_kernel() { Frequency { times: 1.0, is_looped: false } } else { estimate.calls[id] };
         estimate.visit(id, &Literals::of(&function.code), &function.code.statements, own);
     }
     estimate.tasks
@@ -86,7 +86,7 @@ impl Estimate<'_> {
                     let times: f64 = (frequency.times * literals.rounds(body)).min(MOST_TIMES);
                     self.visit(id, literals, body, Frequency { times, is_looped: true });
                 }
-                Statement::Let(_, Value::Call { function, .. }) => {
+                Statement::Let(_, Value::Call { callee: Callee::Instance(function), .. }) => {
                     let callee: &mut Frequency = &mut self.calls[*function];
                     callee.times = (callee.times + frequency.times).min(MOST_TIMES);
                     callee.is_looped |= frequency.is_looped;

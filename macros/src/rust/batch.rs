@@ -10,11 +10,11 @@ use crate::types::Type;
 impl Emitter<'_> {
     /// A closure for `Definition::on_cpu`.
     pub(super) fn batch(&self, id: usize) -> TokenStream {
-        let kernel = &self.program.functions[id];
+        let kernel = &self.program.instances[id];
         let [mut reads, mut copies, mut updates]: [TokenStream; 3] = Default::default();
         let (mut arguments, mut updated) = (Vec::new(), Vec::new());
         for (index, parameter) in kernel.parameters.iter().enumerate() {
-            let (all, ty) = (hidden("__all_", index), self.ty(parameter.table_element().unwrap_or(&parameter.ty)));
+            let (all, ty) = (hidden("__all_", index), self.mirror(parameter.table_element().unwrap_or(&parameter.ty)));
             let is_table = parameter.table_element().is_some();
             reads.extend(match parameter.passing {
                 _ if parameter.scatters() => code!(let mut #all = __batch.scattered::<#ty>(#index)?;),
@@ -38,9 +38,8 @@ impl Emitter<'_> {
                 }
             });
         }
-        let (function, generics) =
-            (function_name(id), kernel.generics.iter().map(|generic| self.generic_name(generic)));
-        let mut call = code!(#function::<#(#generics),*>(__instance, #(#arguments),*));
+        let (function, generics) = (function_name(id), self.arguments(&kernel.generics));
+        let mut call = code!(#function::#generics(__instance, #(#arguments),*));
         if let Type::Result(_) = kernel.result {
             call = code!(::limbfuse::__private::steps::caught(#call));
             updates = code!(if __result.is_ok() { #updates });

@@ -5,51 +5,55 @@ use quote::format_ident;
 use syn::ext::IdentExt;
 
 use super::Emitter;
-use crate::ir::{Constraint, ExponentBits, Form, Kernel, Room, Rule, Site, Stages, Task};
+use crate::ir::{Constraint, ExponentBits, Form, Kernel, Room, Rule, Stages, Task, Text};
 use crate::limits::MAX_LOCAL_BYTES;
-use crate::types::Type;
+use crate::types::{Bound, Derivation, Type};
 
-fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
+pub(super) fn optional(value: Option<impl quote::ToTokens>) -> TokenStream {
     value.map_or_else(|| code!(::core::option::Option::None), |value| code!(::core::option::Option::Some(#value)))
 }
 
-impl Emitter<'_> {
-    /// One list for all the block's kernels, which share the functions of the CPU back end.
-    pub(super) fn sites(&self) -> TokenStream {
-        let sites =
-            self.program.sites.iter().filter(|_| self.program.is_valid).map(|Site { operation, line, message }| {
-                let message: TokenStream = optional(message.as_ref());
-                code!(::limbfuse::__private::Site(#operation, #line, #message))
-            });
-        code!(static __LIMBFUSE_SITES: &[::limbfuse::__private::Site] = &[#(#sites),*];)
-    }
+/// The `String` for a tuple of values.
+pub(super) fn filled(text: &Text, ty: &Type, values: &TokenStream) -> TokenStream {
+    let (format, positions) = (&text.format, (0..ty.children().len()).map(syn::Index::from));
+    code!(::std::format!(#format, #(#values.#positions),*))
+}
 
+impl Emitter<'_> {
     pub(super) fn definition(&self, kernel: &Kernel, cuda: &dyn Fn(Form) -> String) -> TokenStream {
-        if !self.program.is_valid {
+        let Some(instance) = kernel.instance.filter(|_| self.program.is_valid) else {
             return code!(::core::unreachable!("the block has errors"));
-        }
-        let function = &self.program.functions[kernel.function];
-        let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(kernel.function));
+        };
+        let (function, root) = (&self.program.instances[instance], instance as u32);
+        let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(instance));
         let (is_long, runs_long): (bool, bool) = (kernel.device.is_long, kernel.device.runs_long());
-        let device_sites = kernel.device.sites.iter().map(|&site| site as u32);
+        let device_sites = kernel.device.sites.iter().map(|site| self.site_number(site));
+        let texts = kernel.device.texts.iter().map(|(text, values)| self.text(text, values));
         let layouts = function.stored_types().map(|ty| self.ty(ty));
-        let generics = function.generics.iter().map(|generic| self.generic_name(generic));
-        let requirements = kernel.requirements.iter().map(|constraint| self.requirement(constraint));
+        let generics = function.generics.iter().map(|generic| {
+            let name: syn::Ident = self.generic_name(generic);
+            match generic.bound {
+                Bound::Field => code!(of_field::<#name>()),
+                Bound::Number(_) => code!(Number(#name as ::core::primitive::u64)),
+                _ => code!(Uint(::limbfuse::__private::describe::<#name>())),
+            }
+        });
+        let requirements = function.constraints.iter().map(|constraint| self.requirement(constraint));
         let (lanes, widths) = (optional(kernel.lanes), kernel.descriptors.iter().map(|ty| self.bits(ty)));
         let tasks = kernel.device.tasks.iter().map(|task| self.task(task));
         let stages = Some(&kernel.device.stages).filter(|stages| !stages.queues.is_empty());
         let stages: TokenStream = optional(stages.map(|stages| self.stages(stages, &cuda(Form::Staged))));
-        let file: String = function.header.name.span().file();
         code! {
             ::limbfuse::__private::Definition {
                 name: #name,
-                file: #file,
                 source: Self::CUDA_SOURCE,
                 on_cpu: #on_cpu,
-                sites: __LIMBFUSE_SITES,
+                places: &__LIMBFUSE_PLACES,
+                root: #root,
+                texts: ::std::vec![#(#texts),*],
                 device_sites: &[#(#device_sites),*],
                 layouts: ::std::vec![#(<#layouts as ::limbfuse::Element>::LAYOUT),*],
-                generics: ::std::vec![#(::limbfuse::__private::describe::<#generics>()),*],
+                generics: ::std::vec![#(::limbfuse::__private::TypeArgument::#generics),*],
                 requirements: ::std::vec![#(#requirements),*],
                 lanes: #lanes,
                 widths: ::std::vec![#(#widths),*],
@@ -66,8 +70,23 @@ impl Emitter<'_> {
         if let Type::Scalar(scalar) = ty {
             return quote::ToTokens::to_token_stream(&scalar.bits());
         }
-        let descriptor: TokenStream = self.ty(ty);
+        let descriptor: TokenStream = self.mirror(ty);
         code!(<#descriptor as ::limbfuse::Descriptor>::BITS)
+    }
+
+    fn text(&self, text: &Text, values: &Type) -> TokenStream {
+        let (stream, ty, filled) = (
+            format_ident!("{}", format!("{:?}", text.stream)),
+            self.mirror(values),
+            filled(text, values, &code!(__values)),
+        );
+        code! {
+            ::limbfuse::__private::Text {
+                stream: ::limbfuse::__private::Stream::#stream,
+                bytes: <#ty as ::limbfuse::Element>::LAYOUT.0,
+                fill: |__bytes| <#ty as ::limbfuse::Element>::decode(__bytes).map(|__values| #filled),
+            }
+        }
     }
 
     fn task(&self, Task { work, descriptor, multiplies, exponent, queue, times }: &Task) -> TokenStream {
@@ -104,19 +123,32 @@ impl Emitter<'_> {
         }
     }
 
-    fn requirement(&self, constraint: &Constraint) -> TokenStream {
+    pub(super) fn requirement(&self, Constraint { rule, message, .. }: &Constraint) -> TokenStream {
         let size = |ty: &Type| {
-            let ty = self.ty(ty);
-            code!(::core::mem::size_of::<#ty>())
+            let ty: TokenStream = self.mirror(ty);
+            code!(<#ty as ::limbfuse::Element>::LAYOUT.0)
         };
         let number = |bytes: u64| quote::ToTokens::to_token_stream(&(bytes as usize));
-        let (left, relation, right) = match &constraint.rule {
+        let (left, relation, right) = match rule {
+            Rule::Holds(ty, literal) if ty.is_field() => {
+                let (field, limbs) = (self.ty(ty), literal.to_u32_digits());
+                let modulus: TokenStream = code!(<#field as ::limbfuse::__private::FieldConstants>::MODULUS);
+                (
+                    code!(::limbfuse::BigUint::from_slice(&[#(#limbs),*])),
+                    code!(<),
+                    code!(::core::convert::Into::<::limbfuse::BigUint>::into(#modulus)),
+                )
+            }
             Rule::Holds(ty, literal) => (number(literal.bits().div_ceil(8)), code!(<=), size(ty)),
             Rule::NoWider(narrow, wide) => (size(narrow), code!(<=), size(wide)),
             Rule::HalfOf(half, whole) => (size(half), code!(* 2 ==), size(whole)),
             Rule::SmallEnough(ty) => (size(ty), code!(<=), number(MAX_LOCAL_BYTES)),
+            Rule::Exists(double @ Type::Derived(Derivation::Double, base)) => (size(base), code!(* 2 ==), size(double)),
+            Rule::Exists(half @ Type::Derived(Derivation::Half, base)) => (size(half), code!(* 2 ==), size(base)),
+            Rule::Exists(Type::Array(_, len)) => (number(0), code!(<), self.ty(len)),
+            // rustc sees to a width, and on the host a `Result` can be compared.
+            Rule::Exists(_) | Rule::Comparable(_) => (code!(), code!(true), code!()),
         };
-        let message = &constraint.message;
         code!(::limbfuse::__private::Requirement(#left #relation #right, #message))
     }
 }

@@ -6,16 +6,17 @@ use proc_macro2::{Span, TokenStream};
 use quote::format_ident;
 use syn::{Ident, Lifetime};
 
-use super::types::scalar;
-use super::{Emitter, hidden};
+use super::definition::filled;
+use super::values::{error, scalar};
+use super::{Emitter, Piece, Side, hidden};
 use crate::ir::{
-    Argument, Function, Label, LocalId, Mention, Passing, Place, Root, Spelling, Statement, Step, UnaryOp, Value,
-    each_mention,
+    Argument, Callee, Function, Home, Id, Item, Known, Label, LocalId, Mention, Passing, Place, Root, Spelling,
+    Statement, Step, UnaryOp, Value, each_mention,
 };
 use crate::types::Type;
 
-struct Body<'a> {
-    emitter: &'a Emitter<'a>,
+struct Body<'a, 'b> {
+    emitter: &'a Emitter<'b>,
     function: &'a Function,
 }
 
@@ -33,28 +34,32 @@ fn label(label: Label) -> Lifetime {
 
 impl Emitter<'_> {
     pub(super) fn function(&self, id: usize) -> TokenStream {
-        let function = &self.program.functions[id];
+        let function = &self.program.instances[id];
+        if !function.is_imported {
+            self.blamed(&function.header);
+        }
         let parameters = function.parameters.iter().enumerate().map(|(id, parameter)| {
-            let (name, ty) = (local(id), self.ty(&parameter.ty));
+            let (name, ty) = (local(id), self.mirror(&parameter.ty));
             match parameter.passing {
                 Passing::Value => code!(mut #name: #ty),
                 Passing::Borrowed => code!(#name: &#ty),
                 Passing::BorrowedMut => code!(#name: &mut #ty),
             }
         });
-        let (name, (bounds, _)) =
-            (function_name(id), self.generics(&function.generics, &code!(::limbfuse::Descriptor)));
+        let (name, bounds) = (function_name(id), self.parameters(&function.generics));
+        let clause: TokenStream =
+            self.where_clause(&self.needs_to_run(&function.generics, &function.predicates, &function.constraints));
         let (result, body) =
-            (self.ty(&function.result), Body { emitter: self, function }.statements(&function.code.statements));
+            (self.mirror(&function.result), Body { emitter: self, function }.statements(&function.code.statements));
         let mut defined: Vec<LocalId> = Vec::new();
         each_mention(&function.code.statements, |id, mention| {
             defined.extend((mention == Mention::Defines).then_some(id))
         });
         let (names, types) =
-            (defined.iter().map(|&id| local(id)), defined.iter().map(|&id| self.ty(&function.code.locals[id].ty)));
+            (defined.iter().map(|&id| local(id)), defined.iter().map(|&id| self.mirror(&function.code.locals[id].ty)));
         // Each `let` would nest a scope in the debug information, and LLVM recurses over those.
         code! {
-            fn #name #bounds(__instance: ::core::primitive::usize, #(#parameters),*) -> ::limbfuse::__private::Outcome<#result> {
+            fn #name #bounds(__instance: &::limbfuse::__private::Instance<'_>, #(#parameters),*) -> ::limbfuse::__private::Outcome<#result> #clause {
                 let (#(mut #names,)*): (#(#types,)*);
                 #body
             }
@@ -62,7 +67,7 @@ impl Emitter<'_> {
     }
 }
 
-impl Body<'_> {
+impl Body<'_, '_> {
     fn place(&self, place: &Place, is_written: bool) -> TokenStream {
         let root = match place.root {
             Root::Local(id) => {
@@ -71,13 +76,36 @@ impl Body<'_> {
             }
             // Borrowing promotes the constant to a static, so indexing copies one element only.
             Root::Constant(id) => {
-                let constant = &self.emitter.program.constants[id];
-                let (name, owner) = (&constant.header.name, constant.owner.iter().map(|owner| self.emitter.ty(owner)));
-                code!((*&#(<#owner>::)* #name))
+                let name: TokenStream = self.emitter.declared(Piece::Constant(id), "__CONSTANT_", |name| {
+                    let constant = &self.emitter.program.constants[id];
+                    let (ty, value) = (
+                        self.emitter.mirror(&constant.ty),
+                        constant.value.as_ref().and_then(|value| self.emitter.known(&constant.ty, value, Side::Cpu)),
+                    );
+                    code!(const #name: #ty = #value;)
+                });
+                code!((*&#name))
             }
         };
-        place.steps.iter().fold(root, |whole, step| match step {
-            Step::Part(_, member) => code!(#whole.#member),
+        let mut ty: Type = self.emitter.program.root_type(&self.function.code, place.root).clone();
+        place.steps.iter().fold(root, |whole, step| {
+            let inner: Type = self.emitter.program.type_after(&ty, step);
+            Self::stepped(&whole, &std::mem::replace(&mut ty, inner), step, is_written)
+        })
+    }
+
+    fn stepped(whole: &TokenStream, ty: &Type, step: &Step, is_written: bool) -> TokenStream {
+        match step {
+            Step::Part(0) if matches!(ty, Type::Wrapped(..)) => code!(#whole.lo),
+            Step::Part(_) if matches!(ty, Type::Wrapped(..)) => code!(#whole.hi),
+            Step::Part(position) => {
+                let position = syn::Index::from(*position);
+                code!(#whole.#position)
+            }
+            Step::Range(start, len) => {
+                let (start, len) = (local(*start), local(*len));
+                code!(#whole[#start..][..#len])
+            }
             Step::Index(index) => {
                 let index = local(*index);
                 code!(#whole[#index])
@@ -89,7 +117,7 @@ impl Body<'_> {
             Step::OkValue if is_written => code!((*::limbfuse::__private::steps::value_in(&mut #whole))),
             Step::OkValue => code!(::limbfuse::__private::steps::value_of(#whole)),
             Step::Deref(_) => unreachable!("references are lowered"),
-        })
+        }
     }
 
     fn statements(&self, statements: &[Statement]) -> TokenStream {
@@ -105,7 +133,7 @@ impl Body<'_> {
             }
             // The passes leave ways on which rustc could not see that it is assigned.
             Statement::Declare(id) => {
-                let (name, value) = (local(*id), blank(type_of(*id)));
+                let (name, value) = (local(*id), self.blank(type_of(*id)));
                 code!(#name = #value;)
             }
             Statement::Assign(place, value) => {
@@ -133,7 +161,7 @@ impl Body<'_> {
                 code!(return ::core::result::Result::Ok(#value);)
             }
             Statement::Fail(error, site) => {
-                let (error, site) = (local(*error), *site as u32);
+                let (error, site) = (local(*error), self.emitter.site_number(site));
                 code!(return ::limbfuse::__private::steps::fail(#error, #site);)
             }
         }
@@ -142,18 +170,27 @@ impl Body<'_> {
     fn value(&self, ty: &Type, value: &Value) -> TokenStream {
         let emitter = self.emitter;
         match value {
-            Value::Literal(number) => literal(ty, number),
+            Value::Literal(number) => self.literal(ty, number),
+            Value::Number(Type::Derived(_, uint)) => {
+                let uint: TokenStream = emitter.mirror(uint);
+                code!(::core::mem::size_of::<#uint>())
+            }
+            Value::Number(number) => emitter.ty(number),
+            Value::Blank => self.blank(ty),
+            Value::Print(text, values) => {
+                let (stream, name) = (format_ident!("{}", format!("{:?}", text.stream)), local(*values));
+                let filled: TokenStream = filled(text, &self.function.code.locals[*values].ty, &code!(#name));
+                code!(__instance.print(::limbfuse::__private::Stream::#stream, || #filled))
+            }
             Value::Read(place) => self.place(place, false),
             Value::Borrow(..) => unreachable!("references are lowered"),
             Value::Length(place) => {
                 let place = self.place(place, false);
                 code!(#place.len())
             }
-            Value::Instance => code!(__instance),
-            Value::Error(error) => {
-                let name = format_ident!("{}", error.name());
-                code!(::limbfuse::ArithError::#name)
-            }
+            Value::Instance => code!(__instance.index),
+            Value::Instances => code!(__instance.count),
+            Value::Error(known) => error(*known),
             Value::Aggregate(parts) => {
                 emitter.aggregate(ty, &parts.iter().map(|&id| local(id)).map(|name| code!(#name)).collect::<Vec<_>>())
             }
@@ -183,79 +220,121 @@ impl Body<'_> {
                 let (function, operands, site) = (
                     format_ident!("{}", row.op.host_function()),
                     operands.iter().map(|&id| local(id)),
-                    site.unwrap_or(0) as u32,
+                    site.as_ref().map_or(0, |site| emitter.site_number(site)),
                 );
-                let named = matches!(row.form, Form::Constant(_)).then(|| emitter.ty(subject)).into_iter();
+                let named = matches!(row.form, Form::Constant(_)).then(|| emitter.mirror(subject)).into_iter();
                 let call = code!(::limbfuse::__private::ops::#function #(::<#named>)* (#(#operands),*));
-                let uint = emitter.ty(&subject.uint().unwrap_or(Type::Error));
+                let uint = emitter.mirror(&subject.uint().unwrap_or(Type::Error));
                 match row.failure {
                     Failure::Never => call,
                     Failure::ByPolicy => code!(::limbfuse::__private::steps::by_policy::<#uint, _>(#call, #site)?),
                     Failure::AsResult => code!(::limbfuse::__private::steps::as_result::<#uint, _>(#call, #site)?),
                 }
             }
-            Value::Call { function, generics, arguments } => {
-                let (name, generics) = (function_name(*function), generics.iter().map(|ty| emitter.ty(ty)));
+            Value::Call { callee: Callee::Declared(member, generics), arguments, .. } => {
+                self.call_on_host(*member, generics, arguments, ty)
+            }
+            Value::Call { callee: Callee::Instance(callee), arguments, path, .. } => {
+                let (name, generics) =
+                    (function_name(*callee), emitter.arguments(&emitter.program.instances[*callee].generics));
                 let arguments = arguments.iter().map(|argument| match argument {
-                    Argument::Value(id) => (code!(), self.place(&Place::of(*id), false)),
-                    Argument::Borrowed(place) => (code!(&), self.place(place, false)),
-                    Argument::BorrowedMut(place) => (code!(&mut), self.place(place, true)),
+                    Argument::Value(id) => self.place(&Place::of(*id), false),
+                    borrowed => self.reference_to(borrowed),
                 });
-                let (borrows, places): (Vec<TokenStream>, Vec<TokenStream>) = arguments.unzip();
-                code!(#name::<#(#generics),*>(__instance, #(#borrows #places),*)?)
+                let call: TokenStream = code!(#name::#generics(__instance, #(#arguments),*));
+                if *path == 0 { code!(#call?) } else { code!(::limbfuse::__private::steps::called(#call, #path)?) }
             }
         }
+    }
+
+    fn reference_to(&self, argument: &Argument) -> TokenStream {
+        let (borrow, place): (TokenStream, TokenStream) = match argument {
+            Argument::Value(id) => (code!(&), self.place(&Place::of(*id), false)),
+            Argument::Borrowed(place) => (code!(&), self.place(place, false)),
+            Argument::BorrowedMut(place) => (code!(&mut), self.place(place, true)),
+        };
+        code!(#borrow #place)
+    }
+
+    /// A trait's method on a type that the host chooses, and so the host's own `impl`.
+    fn call_on_host(&self, member: Id, generics: &[Type], arguments: &[Argument], result: &Type) -> TokenStream {
+        let (emitter, program) = (self.emitter, self.emitter.program);
+        let Function { header, home: Home::Trait(of), parameters, .. } = &program.functions[member] else {
+            unreachable!("any other call has its instance")
+        };
+        let (outer, own) = generics.split_at(program.traits[*of].generics.len());
+        let qualifier =
+            emitter.path_of(Item::Trait(*of)).and_then(|_| emitter.trait_path(*of, outer, Vec::new())).into_iter();
+        let (name, ty, own) = (&header.name, emitter.ty(&outer[0]), own.iter().map(|ty| emitter.ty(ty)));
+        let arguments = arguments.iter().zip(parameters).map(|(argument, parameter)| {
+            let ty: Type =
+                program.normalised(&parameter.ty.substituted(generics), &program.implied(&self.function.predicates));
+            emitter.handed_over(&self.reference_to(argument), &ty, parameter.passing, Side::Host)
+        });
+        emitter.handed_over(
+            &code!(&<#ty #(as #qualifier)*>::#name::<#(#own),*>(#(#arguments),*)),
+            result,
+            Passing::Value,
+            Side::Cpu,
+        )
     }
 
     fn unary(&self, op: UnaryOp, ty: &Type, operand: &Ident) -> TokenStream {
         match op {
             UnaryOp::Not => code!(!#operand),
             UnaryOp::Cast => {
-                let ty = self.emitter.ty(ty);
+                let ty = self.emitter.mirror(ty);
                 code!(#operand as #ty)
             }
             UnaryOp::Count(count) => {
                 let method = format_ident!("{}", count.function());
                 code!(#operand.#method())
             }
+            UnaryOp::ReverseBits => code!(#operand.reverse_bits()),
+            UnaryOp::SwapBytes => code!(#operand.swap_bytes()),
             UnaryOp::Ok => code!(::core::result::Result::Ok(#operand)),
             UnaryOp::Err => code!(::core::result::Result::Err(#operand)),
             UnaryOp::IsOk => code!(#operand.is_ok()),
             UnaryOp::ErrorOf => code!(::limbfuse::__private::steps::error_of(#operand)),
             UnaryOp::User => code!(::limbfuse::ArithError::User(#operand)),
-            UnaryOp::ErrorCode => code!(#operand.encode().0),
-            UnaryOp::ErrorPayload => code!(#operand.encode().1),
-            UnaryOp::Repeat => {
-                let len = if let Type::Array(_, len) = ty { *len as usize } else { 0 };
-                code!([#operand; #len])
+            UnaryOp::ErrorCode => code!(::limbfuse::ArithError::encode(#operand).0),
+            UnaryOp::ErrorPayload => code!(::limbfuse::ArithError::encode(#operand).1),
+            UnaryOp::Repeat => self.repeated(ty, &code!(#operand)),
+        }
+    }
+
+    fn repeated(&self, array: &Type, element: &TokenStream) -> TokenStream {
+        match array {
+            Type::Array(_, len) if !matches!(**len, Type::Derived(..)) => {
+                let len: TokenStream = self.emitter.ty(len);
+                code!([#element; #len])
             }
+            _ => code!(::limbfuse::__private::ByteArray::filled(#element)),
         }
     }
-}
 
-/// Any value of a type.
-fn blank(ty: &Type) -> TokenStream {
-    let parts = ty.children().iter().map(blank);
-    match ty {
-        Type::ArithError => code!(::limbfuse::ArithError::DivideByZero),
-        Type::Tuple(_) => code!((#(#parts,)*)),
-        Type::Array(_, len) => {
-            let len: usize = *len as usize;
-            code!([#(#parts)*; #len])
+    /// The value whose bytes are all zero.
+    fn blank(&self, ty: &Type) -> TokenStream {
+        let parts = ty.children().iter().map(|part| self.blank(part));
+        match ty {
+            Type::Tuple(_) => code!((#(#parts,)*)),
+            Type::Array(..) => self.repeated(ty, &parts.collect()),
+            _ => code!(::limbfuse::Element::blank()),
         }
-        _ => code!(::limbfuse::Element::blank()),
     }
-}
 
-fn literal(ty: &Type, number: &BigInt) -> TokenStream {
-    if let Type::Scalar(kind) = ty {
-        return scalar(*kind, number);
-    }
-    let (ops, limbs) = (code!(::limbfuse::__private::ops), number.magnitude().to_u32_digits());
-    let uint = code!(#ops::from_limbs([#(#limbs,)* 0u32]));
-    match number.sign() {
-        Sign::Minus => code!(#ops::field_neg(#ops::field_new(#uint))),
-        _ if ty.is_field() => code!(#ops::field_new(#uint)),
-        _ => uint,
+    fn literal(&self, ty: &Type, number: &BigInt) -> TokenStream {
+        let (ops, limbs) = (code!(::limbfuse::__private::ops), number.magnitude().to_u32_digits());
+        let uint: TokenStream = code!(#ops::from_limbs([#(#limbs,)* 0u32]));
+        let magnitude: TokenStream = match ty {
+            Type::Scalar(kind) => return scalar(*kind, number),
+            Type::Field(..) => {
+                let value = self.emitter.known(ty, &Known::Number(number.magnitude().clone().into()), Side::Cpu);
+                code!(const { #value })
+            }
+            _ if ty.is_field() => code!(#ops::field_new(#uint)),
+            _ => uint,
+        };
+        if number.sign() == Sign::Minus { code!(#ops::field_neg(#magnitude)) } else { magnitude }
     }
 }

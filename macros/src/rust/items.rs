@@ -1,22 +1,17 @@
-//! Aliases, structs, fields and constants on the host.
+//! Aliases, structs, enums and constants on the host.
 
-use limbfuse_core::montgomery::{m_prime, to_form};
-use num_bigint::BigUint;
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Attribute, Member, Path, Visibility};
 
-use super::types::bound;
-use super::{Emitted, Emitter, unlinted};
-use crate::ir::{Alias, Constant, Header, Known};
+use super::bounds::Needs;
+use super::{Emitted, Emitter, Side, unlinted, unlinted_visibility};
+use crate::ir::{Alias, Brackets, Constant, Header, Id, Struct, StructField};
 use crate::parse::{derives, find_attribute};
-use crate::types::Type;
+use crate::types::{Generic, Type};
 
 /// What every struct gets, whether or not the user derives it.
 const SUPPLIED: [&str; 7] = ["Clone", "Copy", "Debug", "PartialEq", "Eq", "Pod", "Zeroable"];
-
-/// A field's derived order would be that of its Montgomery form.
-const ORDERS: [&str; 2] = ["PartialOrd", "Ord"];
 
 fn without_supplied_derives(attribute: &Attribute, also_supplied: &[&str]) -> TokenStream {
     let Some(derived) = derives::derived_paths(attribute) else { return quote!(#attribute) };
@@ -27,16 +22,7 @@ fn without_supplied_derives(attribute: &Attribute, also_supplied: &[&str]) -> To
     quote!(#[derive(#(#others),*)])
 }
 
-/// An item starts at its visibility, and is linted if that is the user's.
-pub(super) fn unlinted_visibility(visibility: &Visibility) -> TokenStream {
-    let own = |mut tree: TokenTree| {
-        tree.set_span(tree.span().resolved_at(Span::call_site()));
-        tree
-    };
-    quote!(#visibility).into_iter().map(own).collect()
-}
-
-fn struct_head(header: &Header, also_supplied: &[&str]) -> TokenStream {
+pub(super) fn type_head(header: &Header, keyword: TokenStream, also_supplied: &[&str]) -> TokenStream {
     let (attributes, visibility, name) = (
         header.attributes.iter().map(|attribute| without_supplied_derives(attribute, also_supplied)),
         unlinted_visibility(&header.visibility),
@@ -45,39 +31,39 @@ fn struct_head(header: &Header, also_supplied: &[&str]) -> TokenStream {
     code! {
         #[derive(::core::clone::Clone, ::core::marker::Copy, ::core::cmp::PartialEq, ::core::cmp::Eq)]
         #(#attributes)*
-        #visibility struct #name
-    }
-}
-
-/// For a type that has no padding, and whose fields take any bits.
-fn plain_data(bounds: &TokenStream, ty: &TokenStream) -> TokenStream {
-    quote! {
-        unsafe impl #bounds ::limbfuse::__private::Zeroable for #ty {}
-        unsafe impl #bounds ::limbfuse::__private::Pod for #ty {}
-        impl #bounds ::limbfuse::Element for #ty {
-            ::limbfuse::__plain_element!();
-        }
+        #visibility #keyword #name
     }
 }
 
 impl Emitter<'_> {
     pub(super) fn alias(&self, alias: &Alias) -> Emitted {
-        let (Header { attributes, visibility, name }, ty) = (&alias.header, self.ty(&alias.ty));
+        let (Header { attributes, visibility, name, .. }, ty) = (self.blamed(&alias.header), self.ty(&alias.ty));
         let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
         (code!(#(#attributes)* #visibility type #name = #ty;), TokenStream::new())
     }
 
     pub(super) fn constant(&self, constant: &Constant) -> Emitted {
-        let (Header { attributes, visibility, name }, ty) = (&constant.header, self.ty(&constant.ty));
-        let value = match &constant.value {
-            Some(value) => self.known(&constant.ty, value),
+        let Header { attributes, visibility, name, .. } = self.blamed(&constant.header);
+        let is_unnamed = |part: &Type| super::types::item_of(part).is_some_and(|item| self.path_of(item).is_none());
+        let has_type: bool = !constant.ty.mentions(&is_unnamed) || self.alias_of(&constant.ty).is_some();
+        let value: TokenStream = match constant.value.as_ref().map(|value| self.known(&constant.ty, value, Side::Host))
+        {
+            // The kernels have it all the same.
+            Some(value) if (value.is_none() || !has_type) && *visibility == Visibility::Inherited => {
+                return Emitted::default();
+            }
+            Some(Some(value)) => value,
+            Some(None) => {
+                self.refuse("the host cannot write this value, since a struct in it has no `use` here, or private fields; mend that, or make the constant private".to_owned());
+                return Emitted::default();
+            }
             // Never runs, since the block has an error.
             None => quote!(unsafe { ::core::mem::zeroed() }),
         };
+        let ty: TokenStream = self.ty(&constant.ty);
         let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
         let item = code!(#(#attributes)* #[allow(clippy::large_const_arrays)] #visibility const #name: #ty = #value;);
         match &constant.owner {
-            None if constant.is_hidden => (TokenStream::new(), item),
             None => (item, TokenStream::new()),
             Some(owner) if owner.is_generic() || owner.mentions(&Type::is_excused) => Emitted::default(),
             Some(owner) => {
@@ -87,57 +73,63 @@ impl Emitter<'_> {
         }
     }
 
-    pub(super) fn structure(&self, id: usize) -> Emitted {
-        let declared = &self.program.structs[id];
-        let (bounds, _) = self.generics(&declared.generics, &code!(::limbfuse::Descriptor));
-        let whole = Type::Struct(id, declared.generics.iter().cloned().map(Type::Generic).collect());
-        let members: Vec<&Member> = declared.fields.iter().map(|field| &field.name).collect();
-        let types: Vec<TokenStream> = declared.fields.iter().map(|field| self.ty(&field.ty)).collect();
-        let starts = declared.fields.iter().map(|field| {
-            let (attributes, visibility) = (&field.attributes, &field.visibility);
-            code!(#(#attributes)* #visibility)
+    pub(super) fn parameters_with_defaults(&self, generics: &[Generic], defaults: &[Option<Type>]) -> TokenStream {
+        let parameters = generics.iter().zip(defaults).map(|(generic, default)| {
+            let (parameter, default) = (self.parameter(generic), default.iter().map(|ty| self.ty(ty)));
+            code!(#parameter #(= #default)*)
         });
-        let fields = match members.first() {
-            Some(Member::Unnamed(_)) => code!((#(#starts #types),*);),
-            _ => code!({ #(#starts #members: #types),* }),
-        };
-        let (head, ty) = (struct_head(&declared.header, &[]), self.ty(&whole));
-        let parameters = declared.generics.iter().zip(&declared.defaults).map(|(generic, default)| {
-            let (name, bound) = (self.generic_name(generic), bound(generic, &code!(::limbfuse::Descriptor)));
-            let default = default.iter().map(|ty| self.ty(ty));
-            code!(#name: #bound #(= #default)*)
-        });
-        let public = code!(#[derive(::core::fmt::Debug)] #[repr(C)] #head <#(#parameters),*> #fields);
-        let assertions: TokenStream = self.layout_assertions(&whole, &members);
-        if self.program.is_plain(&whole) {
-            let plain: TokenStream = plain_data(&bounds, &ty);
-            return (public, code!(#plain #assertions));
-        }
-        let (u8, usize) = (code!(::core::primitive::u8), code!(::core::primitive::usize));
-        let element = code! {
-            impl #bounds ::limbfuse::Element for #ty {
-                const LAYOUT: (#usize, #usize) = ::limbfuse::__private::c_layout(&[#(<#types as ::limbfuse::Element>::LAYOUT),*]);
-                const NESTED_BYTES: #usize = ::core::mem::size_of::<Self>() #(+ <#types as ::limbfuse::Element>::NESTED_BYTES)*;
+        code!(<#(#parameters),*>)
+    }
 
-                fn blank() -> Self {
-                    Self { #(#members: ::limbfuse::Element::blank()),* }
-                }
-                fn encode(&self, bytes: &mut [#u8]) {
-                    let mut cursor: ::limbfuse::__private::Cursor = ::core::default::Default::default();
-                    #(cursor.encode(&self.#members, bytes);)*
-                }
-                fn decode(bytes: &[#u8]) -> ::core::option::Option<Self> {
-                    let mut cursor: ::limbfuse::__private::Cursor = ::core::default::Default::default();
-                    ::core::option::Option::Some(Self { #(#members: cursor.decode(bytes)?),* })
-                }
+    /// Those of a struct or of a variant, in their brackets.
+    pub(super) fn fields(&self, brackets: Brackets, fields: &[StructField]) -> TokenStream {
+        let fields = fields.iter().map(|StructField { attributes, visibility, name, ty, .. }| {
+            let (name, ty) = (matches!(name, Member::Named(_)).then_some(name).into_iter(), self.ty(ty));
+            code!(#(#attributes)* #visibility #(#name:)* #ty)
+        });
+        match brackets {
+            Brackets::None => TokenStream::new(),
+            Brackets::Round => code!((#(#fields),*)),
+            Brackets::Curly => code!({ #(#fields),* }),
+        }
+    }
+
+    pub(super) fn structure(&self, id: Id) -> Emitted {
+        let declared: &Struct = &self.program.structs[id];
+        let (header, whole) = (self.blamed(&declared.header), Type::Struct(id, Generic::types(&declared.generics)));
+        let has_associated: bool = self.program.contains(&whole, &Type::has_associated)
+            || declared.fields.iter().any(|field| field.ty.has_associated());
+        let needs: Needs =
+            self.needs(&declared.generics, if has_associated { &declared.predicates } else { &[] }, [&whole]);
+        let (parameters, clause) =
+            (self.parameters_with_defaults(&declared.generics, &declared.defaults), self.where_clause(&needs));
+        let (bounds, ty) = (self.parameters(&declared.generics), self.ty(&whole));
+        if !declared.variants.is_empty() {
+            let (head, variants, element) =
+                (type_head(header, code!(enum), &[]), self.variants(declared), self.enum_element(declared));
+            let assertions: TokenStream = self.layout_assertions(&whole, &[]);
+            let public = code!(#[derive(::core::fmt::Debug)] #head #parameters #clause #variants);
+            return (public, code!(impl #bounds ::limbfuse::Element for #ty #clause { #element } #assertions));
+        }
+        let (head, fields) = (type_head(header, code!(struct), &[]), self.fields(declared.brackets, &declared.fields));
+        let rest: TokenStream =
+            if declared.brackets == Brackets::Curly { code!(#clause #fields) } else { code!(#fields #clause;) };
+        let members: Vec<&Member> = declared.fields.iter().map(|field| &field.name).collect();
+        let (types, assertions) =
+            (declared.fields.iter().map(|field| self.ty(&field.ty)), self.layout_assertions(&whole, &members));
+        // SAFETY: it has no padding, and its fields take any bits.
+        let plain = self.program.is_plain(&whole).then(|| {
+            quote! {
+                unsafe impl #bounds ::limbfuse::__private::Zeroable for #ty #clause {}
+                unsafe impl #bounds ::limbfuse::__private::Pod for #ty #clause {}
             }
-            #assertions
-        };
-        (public, element)
+        });
+        let element = code!(impl #bounds ::limbfuse::Element for #ty #clause { ::limbfuse::__struct_element!(#(#members: #types,)*); });
+        (code!(#[derive(::core::fmt::Debug)] #[repr(C)] #head #parameters #rest), code!(#plain #element #assertions))
     }
 
     /// Has rustc confirm the layout that the CUDA assumes. A generic struct's is confirmed as its kernel is compiled.
-    fn layout_assertions(&self, ty: &Type, members: &[&Member]) -> TokenStream {
+    pub(super) fn layout_assertions(&self, ty: &Type, members: &[&Member]) -> TokenStream {
         if ty.is_generic() || !self.program.is_valid {
             return TokenStream::new();
         }
@@ -161,103 +153,14 @@ impl Emitter<'_> {
     /// Whether generated code would be warned about its use of the block's own items.
     pub(super) fn has_deprecated_items(&self) -> bool {
         let program = self.program;
-        let headers = (program.structs.iter().map(|each| &each.header))
-            .chain(program.fields.iter().map(|each| &each.header))
-            .chain(program.constants.iter().map(|each| &each.header))
-            .chain(program.functions.iter().map(|each| &each.header));
-        let members = program.structs.iter().flat_map(|each| &each.fields).map(|field| &field.attributes);
+        let headers = program.names.values().flatten().filter_map(|&item| program.header(item));
+        let headers = headers.chain(program.functions.of(program.block).map(|(_, each)| &each.header));
+        let structs = || program.structs.of(program.block).map(|(_, declared)| declared);
+        let headers = headers.chain(structs().flat_map(|each| &each.variants).map(|variant| &variant.header));
+        let members = structs().flat_map(|each| &each.fields).map(|field| &field.attributes);
         headers
             .map(|header| &header.attributes)
             .chain(members)
             .any(|attributes| find_attribute(attributes, "deprecated").is_some())
     }
-
-    pub(super) fn field(&self, id: usize) -> Emitted {
-        let field = &self.program.fields[id];
-        let (name, head) = (&field.header.name, struct_head(&field.header, &ORDERS));
-        let (element, inner) = (Type::Field(id, field.descriptor), Type::Uint(field.descriptor));
-        let uint = self.ty(&inner);
-        let modulus = self.known(&inner, &Known::Number(field.modulus.clone().into()));
-        let [zero, one] = [0, 1].map(|value: u32| {
-            if field.modulus.bit(0) {
-                self.known(&element, &Known::Number(value.into()))
-            } else {
-                code!(#name(#modulus))
-            }
-        });
-        let r: BigUint = to_form(&BigUint::from(1u32), &field.modulus.clone().max(1u32.into()), field.descriptor.bits);
-        let r_squared: BigUint = to_form(&r, &field.modulus.clone().max(1u32.into()), field.descriptor.bits);
-        let [r, r_squared] = [r, r_squared].map(|value| self.known(&inner, &Known::Number(value.into())));
-        let (label, m_prime) = (name.to_string(), m_prime(field.modulus.iter_u32_digits().next().unwrap_or(1)));
-        let private = code! {
-            ::limbfuse::__field!(#name, #label, #uint, #modulus, #r, #r_squared, #m_prime);
-            impl #name {
-                /// The element 0.
-                pub const ZERO: Self = #zero;
-                /// The element 1.
-                pub const ONE: Self = #one;
-                /// The field's modulus.
-                pub const MODULUS: #uint = #modulus;
-
-                /// The element that a value reduces to.
-                pub fn new(value: #uint) -> Self {
-                    ::limbfuse::Field::new(value)
-                }
-                /// The plain value, below the modulus.
-                pub fn value(&self) -> #uint {
-                    ::limbfuse::Field::value(self)
-                }
-            }
-            impl ::core::convert::From<::core::primitive::u32> for #name {
-                fn from(value: ::core::primitive::u32) -> Self {
-                    Self::new(::core::convert::From::from(value))
-                }
-            }
-        };
-        let (visibility, assertions) = (&field.inner_visibility, self.layout_assertions(&element, &[]));
-        let (order, (checked, check)) = (order_by_value(&field.header), check_when_read(&field.header, &uint));
-        (code!(#[repr(transparent)] #head(#checked #visibility #uint);), code!(#private #order #check #assertions))
-    }
-}
-
-/// Those of `ORDERS` that a field derives.
-fn order_by_value(Header { attributes, name, .. }: &Header) -> TokenStream {
-    let [partial, total] = ORDERS.map(|order| derives::derived(attributes, order));
-    let order: TokenStream = code!(::core::cmp::Ord::cmp(&self.value(), &other.value()));
-    let partial = partial.map(|_| {
-        code! {
-            impl ::core::cmp::PartialOrd for #name {
-                fn partial_cmp(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> {
-                    ::core::option::Option::Some(#order)
-                }
-            }
-        }
-    });
-    let total = total.map(|_| {
-        code! {
-            impl ::core::cmp::Ord for #name {
-                fn cmp(&self, other: &Self) -> ::core::cmp::Ordering {
-                    #order
-                }
-            }
-        }
-    });
-    code!(#partial #total)
-}
-
-/// For a field that derives `Deserialize`, the attribute of its inside, and the function that this names.
-/// A string cannot hold `$crate`, so it goes through the field's own type.
-fn check_when_read(Header { attributes, name, .. }: &Header, uint: &TokenStream) -> Emitted {
-    if derives::deserialises_its_fields(attributes).is_none() {
-        return Emitted::default();
-    }
-    let path: String = format!("{name}::__reduced_form");
-    let function: TokenStream = code! {
-        impl #name {
-            fn __reduced_form<'de, __D: ::limbfuse::__private::serde::Deserializer<'de>>(deserializer: __D) -> ::core::result::Result<#uint, __D::Error> {
-                ::limbfuse::__private::reduced_form::<Self, __D>(deserializer)
-            }
-        }
-    };
-    (code!(#[serde(deserialize_with = #path)]), function)
 }

@@ -5,10 +5,9 @@ use quote::quote;
 use syn::Ident;
 use syn::ext::IdentExt;
 
-use super::items::unlinted_visibility;
-use super::{Emitted, Emitter, hidden, unlinted};
-use crate::ir::{Form, Function, Header, Kernel, Parameter, Reference};
-use crate::types::Type;
+use super::{Emitted, Emitter, hidden, unlinted, unlinted_visibility};
+use crate::ir::{Form, Function, Header, Item, Kernel, Parameter, Reference};
+use crate::types::{Bound, Type};
 
 /// Where a form of `run` takes its batches and tables from.
 #[derive(Clone, Copy, PartialEq)]
@@ -24,11 +23,20 @@ type Passed = (Vec<TokenStream>, Vec<TokenStream>);
 
 impl Emitter<'_> {
     pub(super) fn kernel(&self, kernel: &Kernel, cuda: &dyn Fn(Form) -> String) -> Emitted {
-        let function = &self.program.functions[kernel.function];
-        let Header { attributes, visibility, name } = &function.header;
+        let declared: &Function = &self.program.functions[kernel.function];
+        let function: &Function = kernel.instance.map_or(declared, |instance| &self.program.instances[instance]);
+        let Header { attributes, visibility, name, .. } = self.blamed(&declared.header);
         let (visibility, name) = (unlinted_visibility(visibility), unlinted(name));
-        let (bounds, names) = self.generics(&function.generics, &code!(::limbfuse::Unsigned));
-        let generic_names = function.generics.iter().map(|generic| self.generic_name(generic));
+        let bounds = declared.generics.iter().map(|generic| {
+            let (parameter, auto) =
+                (self.parameter(generic), (generic.bound == Bound::Unsigned).then(|| code!(+ ::limbfuse::Unsigned)));
+            code!(#parameter #auto)
+        });
+        let (bounds, names) = (code!(<#(#bounds),*>), self.arguments(&declared.generics));
+        let mut needs = self.needs_to_run(&declared.generics, &[], &function.constraints);
+        needs.widths.extend(self.needs(&declared.generics, &[], function.stored_types()).widths);
+        let types = declared.generics.iter().filter(|generic| !matches!(generic.bound, Bound::Number(_)));
+        let (generic_names, clause) = (types.map(|generic| self.generic_name(generic)), self.where_clause(&needs));
         let public = code! {
             #(#attributes)*
             #[derive(::core::clone::Clone)]
@@ -40,7 +48,7 @@ impl Emitter<'_> {
         let (source, definition, runs) = (cuda(Form::Whole), self.definition(kernel, cuda), self.runs(function));
         let (result, str) = (code!(::core::result::Result), code!(::core::primitive::str));
         let private = code! {
-            impl #bounds #name #names {
+            impl #bounds #name #names #clause {
                 /// The generated CUDA C++.
                 pub const CUDA_SOURCE: &'static #str = #source;
 
@@ -62,7 +70,7 @@ impl Emitter<'_> {
                 }
                 #runs
             }
-            impl #bounds ::limbfuse::Loadable for #name #names {
+            impl #bounds ::limbfuse::Loadable for #name #names #clause {
                 fn __definition() -> ::limbfuse::__private::Definition {
                     #definition
                 }
@@ -70,7 +78,7 @@ impl Emitter<'_> {
                     Self { kernel, widths: ::core::marker::PhantomData }
                 }
             }
-            impl #bounds ::core::fmt::Debug for #name #names {
+            impl #bounds ::core::fmt::Debug for #name #names #clause {
                 fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                     ::core::fmt::Debug::fmt(&self.kernel, formatter)
                 }
@@ -102,13 +110,23 @@ impl Emitter<'_> {
         )
     }
 
+    pub(super) fn parameter_name(&self, function: &Function, index: usize) -> Ident {
+        let name: &Ident = &function.parameters[index].name;
+        let is_repeated: bool =
+            function.parameters[..index].iter().skip(function.has_receiver.into()).any(|earlier| earlier.name == *name);
+        // Rust would take the name of a constant or a struct for a pattern.
+        let is_value = |item: &Item| matches!(item, Item::Constant(_) | Item::Struct(_));
+        let is_taken: bool = self.program.names.get(&name.to_string()).is_some_and(|items| items.iter().any(is_value));
+        match index {
+            0 if function.has_receiver => Ident::new("self", Span::mixed_site()),
+            _ if is_repeated || is_taken => hidden("argument_", index),
+            _ => unlinted(name),
+        }
+    }
+
     fn inputs(&self, kernel: &Function, data: Data) -> Passed {
         let input = |(index, parameter): (usize, &Parameter)| {
-            let is_repeated = kernel.parameters[..index].iter().any(|earlier| earlier.name == parameter.name);
-            // Rust would take a constant's name for a pattern.
-            let is_constant =
-                self.program.constants.iter().any(|each| each.owner.is_none() && each.header.name == parameter.name);
-            let name = &if is_repeated || is_constant { hidden("argument_", index) } else { unlinted(&parameter.name) };
+            let name: &Ident = &self.parameter_name(kernel, index);
             let is_written = parameter.reference == Reference::Mutable;
             match parameter.table_element() {
                 Some(element) => self.data(name, element, "Table", is_written, data),

@@ -6,61 +6,145 @@ macro_rules! code {
 }
 
 mod batch;
+mod bounds;
 mod definition;
+mod enums;
+mod fields;
 mod functions;
+mod hosts;
 mod items;
 mod kernels;
+mod mirrors;
+mod places;
 mod types;
+mod values;
 
-use std::collections::HashSet;
+use std::cell::{Cell, RefCell};
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use proc_macro2::{Span, TokenStream};
-use syn::Ident;
+use proc_macro2::{Span, TokenStream, TokenTree};
+use syn::{Ident, Visibility};
 
-use crate::ir::{Form, HiddenName, Kernel, Program};
+use crate::diagnostics::Diagnostics;
+use crate::ir::{Form, Header, HiddenName, Home, Id, Kernel, Program, Site, Statement, Value, any_statement};
+use crate::types::Type;
 
 /// An item's public declaration, and what only generated code sees.
 type Emitted = (TokenStream, TokenStream);
 
-struct Emitter<'a> {
-    program: &'a Program,
+/// Whose types some code has.
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Host,
+    /// The mirrors.
+    Cpu,
 }
 
-pub fn emit(program: &Program, cuda: fn(&Program, &Kernel, Form) -> String) -> TokenStream {
-    let emitter = Emitter { program };
+/// What the CPU back end declares when it first needs it.
+#[derive(PartialEq, Eq, Hash)]
+enum Piece {
+    Mirror(Type),
+    Constant(Id),
+}
+
+struct Emitter<'a> {
+    program: &'a Program,
+    diagnostics: RefCell<&'a mut Diagnostics>,
+    /// The item that is being emitted.
+    blame: Cell<Span>,
+    /// Whether any code that runs shows a value.
+    prints: bool,
+    names: RefCell<HashMap<Piece, Ident>>,
+    pieces: RefCell<TokenStream>,
+    sites: RefCell<HashMap<Rc<Site>, u32>>,
+}
+
+pub fn emit(
+    program: &Program,
+    cuda: fn(&Program, &Kernel, Form) -> String,
+    diagnostics: &mut Diagnostics,
+) -> TokenStream {
+    let (running, block) = (program.running_instances(), program.block);
+    let prints: bool = running.iter().any(|&id| {
+        any_statement(&program.instances[id].code.statements, |each| {
+            matches!(each, Statement::Let(_, Value::Print(..)))
+        })
+    });
+    let (names, pieces, sites) = Default::default();
+    let emitter = Emitter {
+        program,
+        diagnostics: diagnostics.into(),
+        blame: Span::call_site().into(),
+        prints,
+        names,
+        pieces,
+        sites,
+    };
     // A repeated name already has its error, and rustc would add another.
-    let mut names = HashSet::new();
-    let mut is_first =
-        |owner: Option<&crate::types::Type>, name: &Ident| names.insert((owner.cloned(), name.to_string()));
+    let mut names: HashSet<(Option<Type>, String)> = HashSet::new();
+    let mut is_first = |owner: Option<&Type>, name: &Ident| names.insert((owner.cloned(), name.to_string()));
     let constants: Vec<_> =
-        program.constants.iter().filter(|each| is_first(each.owner.as_ref(), &each.header.name)).collect();
+        program.constants.of(block).filter(|(_, each)| is_first(each.owner.as_ref(), &each.header.name)).collect();
+    let helpers = program.host_functions.iter().filter(|each| each.home == Home::Block);
+    let helpers: Vec<_> =
+        helpers.filter(|each| is_first(None, &program.functions[each.declared].header.name)).collect();
     let kernels =
         program.kernels.iter().filter(|kernel| is_first(None, &program.functions[kernel.function].header.name));
+    let source =
+        |kernel: &Kernel, form: Form| if program.is_valid { cuda(program, kernel, form) } else { String::new() };
 
-    let (public, private): (TokenStream, TokenStream) = (program.aliases.iter().map(|alias| emitter.alias(alias)))
-        .chain((0..program.structs.len()).map(|id| emitter.structure(id)))
-        .chain((0..program.fields.len()).map(|id| emitter.field(id)))
-        .chain(constants.into_iter().map(|constant| emitter.constant(constant)))
-        .chain(kernels.map(|kernel| {
-            emitter.kernel(kernel, &|form: Form| {
-                if program.is_valid { cuda(program, kernel, form) } else { String::new() }
-            })
-        }))
+    let (public, private): Emitted = (program.aliases.of(block).map(|(_, alias)| emitter.alias(alias)))
+        .chain(program.structs.of(block).map(|(id, _)| emitter.structure(id)))
+        .chain(program.fields.of(block).map(|(id, _)| emitter.field(id)))
+        .chain(program.traits.of(block).map(|(id, _)| emitter.trait_declaration(id)))
+        .chain(program.impls.of(block).map(|(id, _)| emitter.implementation(id)))
+        .chain(constants.into_iter().map(|(_, constant)| emitter.constant(constant)))
+        .chain(helpers.into_iter().map(|helper| emitter.host_helper(helper)))
+        .chain(kernels.map(|kernel| emitter.kernel(kernel, &|form: Form| source(kernel, form))))
         .unzip();
-    let (sites, hygiene) =
-        (emitter.sites(), program.hidden_names.iter().filter(|_| program.is_valid).map(hygiene_check));
+    let functions: TokenStream = running.iter().map(|&id| emitter.function(id)).collect();
+    let (places, pieces) = (emitter.places(&running), emitter.pieces.take());
+    let hygiene = program.hidden_names.iter().filter(|_| program.is_valid).map(hygiene_check);
     let deprecation = emitter.has_deprecated_items().then(|| code!(#[allow(deprecated)]));
-    let functions = (0..program.functions.len()).filter(|_| program.is_valid).map(|id| emitter.function(id));
     code! {
         #public
         #[allow(unconditional_panic, clippy::all, clippy::pedantic, clippy::restriction)]
         #deprecation
         const _: () = {
-            #sites
+            #places
             #private
             #(#hygiene)*
-            #(#functions)*
+            #pieces
+            #functions
         };
+    }
+}
+
+impl Emitter<'_> {
+    /// Makes an item the place of any error that follows.
+    fn blamed<'h>(&self, header: &'h Header) -> &'h Header {
+        self.blame.set(header.name.span());
+        header
+    }
+
+    fn refuse(&self, problem: String) {
+        if self.program.is_valid {
+            self.diagnostics.borrow_mut().at(self.blame.get(), problem);
+        }
+    }
+
+    /// Its name. The first time, `declare` gives its declaration under that name.
+    fn declared(&self, piece: Piece, stem: &str, declare: impl FnOnce(&Ident) -> TokenStream) -> TokenStream {
+        let known: Option<Ident> = self.names.borrow().get(&piece).cloned();
+        let name: Ident = known.unwrap_or_else(|| {
+            let name: Ident = hidden(stem, self.names.borrow().len());
+            self.names.borrow_mut().insert(piece, name.clone());
+            let declaration: TokenStream = declare(&name);
+            self.pieces.borrow_mut().extend(declaration);
+            name
+        });
+        code!(#name)
     }
 }
 
@@ -78,10 +162,19 @@ fn hygiene_check(HiddenName { variables, mention }: &HiddenName) -> TokenStream 
 }
 
 /// The same name as this macro's own, which rustc does not lint. An `allow` would clash with a user's `forbid`.
-fn unlinted(name: &Ident) -> Ident {
+pub fn unlinted(name: &Ident) -> Ident {
     let mut own: Ident = name.clone();
     own.set_span(name.span().resolved_at(Span::call_site()));
     own
+}
+
+/// An item starts at its visibility, and is linted if that is the user's.
+pub fn unlinted_visibility(visibility: &Visibility) -> TokenStream {
+    let own = |mut tree: TokenTree| {
+        tree.set_span(tree.span().resolved_at(Span::call_site()));
+        tree
+    };
+    quote::quote!(#visibility).into_iter().map(own).collect()
 }
 
 fn hidden(name: &str, id: usize) -> Ident {

@@ -1,29 +1,15 @@
-//! Types and constant values in Rust, by paths that no item of the user's can shadow.
+//! Types as the host has them, by paths that no item of the user's can shadow.
 
-use limbfuse_core::descriptor::{Descriptor, LIMB_BITS, Mode};
-use num_bigint::{BigInt, Sign};
+use limbfuse_core::descriptor::{Descriptor, Mode};
 use proc_macro2::{Literal, TokenStream};
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
 use syn::Ident;
 
 use super::{Emitter, hidden, unlinted};
-use crate::ir::Known;
-use crate::types::{Bound, Generic, Scalar, Type, Wrapper};
+use crate::ir::{Id, Item, PRELUDE};
+use crate::types::{Derivation, Generic, Type};
 
-pub fn bound(generic: &Generic, uint_bound: &TokenStream) -> TokenStream {
-    if generic.bound == Bound::Field { code!(::limbfuse::Field) } else { uint_bound.clone() }
-}
-
-pub fn scalar(scalar: Scalar, number: &BigInt) -> TokenStream {
-    let text = if scalar == Scalar::Bool {
-        (number.sign() != Sign::NoSign).to_string()
-    } else {
-        format!("{number}{}", scalar.name())
-    };
-    text.parse().unwrap_or_default()
-}
-
-fn descriptor(descriptor: Descriptor) -> TokenStream {
+pub fn descriptor(descriptor: Descriptor) -> TokenStream {
     let (bits, policy) = (Literal::u32_unsuffixed(descriptor.bits), format_ident!("{}", descriptor.policy.to_string()));
     let mode = match descriptor.mode {
         Mode::Auto => code!(Auto),
@@ -36,87 +22,143 @@ fn descriptor(descriptor: Descriptor) -> TokenStream {
     code!(::limbfuse::Uint<#bits, ::limbfuse::#mode, ::limbfuse::#policy>)
 }
 
+pub fn item_of(ty: &Type) -> Option<Item> {
+    match ty {
+        Type::Struct(id, _) => Some(Item::Struct(*id)),
+        Type::Field(id, _) => Some(Item::Field(*id)),
+        _ => None,
+    }
+}
+
 impl Emitter<'_> {
     /// Aliases are written out, so a parameter must not hide a struct that one of them names.
     pub(super) fn generic_name(&self, generic: &Generic) -> Ident {
-        let (structs, fields) =
-            (self.program.structs.iter().map(|each| &each.header), self.program.fields.iter().map(|each| &each.header));
-        let is_taken: bool = structs.chain(fields).any(|header| header.name == generic.name);
+        let is_declared: bool = self
+            .program
+            .names
+            .get(&generic.name.to_string())
+            .is_some_and(|items| items.iter().any(|item| !matches!(item, Item::Alias(_))));
+        let is_taken: bool =
+            is_declared || self.program.paths.iter().any(|(_, path)| path.segments[0].ident == generic.name);
         if is_taken { hidden("__Generic", generic.index) } else { unlinted(&generic.name) }
     }
 
-    /// The parameters with their bounds, and their names alone.
-    pub(super) fn generics(&self, generics: &[Generic], uint_bound: &TokenStream) -> (TokenStream, TokenStream) {
-        let names: Vec<Ident> = generics.iter().map(|generic| self.generic_name(generic)).collect();
-        let bounds = generics.iter().map(|generic| bound(generic, uint_bound));
-        (code!(<#(#names: #bounds),*>), code!(<#(#names),*>))
+    /// How this block's Rust names an item, if it can.
+    pub(super) fn path_of(&self, item: Item) -> Option<TokenStream> {
+        let name: &Ident = &self.program.header(item)?.name;
+        match item.id().block {
+            PRELUDE => Some(match name.to_string().as_str() {
+                "Option" => code!(::core::option::Option),
+                "From" => code!(::core::convert::From),
+                "PartialOrd" => code!(::core::cmp::PartialOrd),
+                _ => code!(::core::ops::#name),
+            }),
+            block if block == self.program.block => Some(name.to_token_stream()),
+            _ => self
+                .program
+                .paths
+                .iter()
+                .find(|(imported, _)| *imported == item)
+                .map(|(_, path)| path.to_token_stream()),
+        }
+    }
+
+    /// An imported alias, for a type that has a part with no other name here.
+    pub(super) fn alias_of(&self, ty: &Type) -> Option<TokenStream> {
+        let is_alias = |item: &Item| matches!(item, Item::Alias(id) if self.program.aliases[*id].ty == *ty);
+        let (_, path) = self.program.paths.iter().find(|(item, _)| is_alias(item))?;
+        ty.mentions(&|part| item_of(part).is_some_and(|item| self.path_of(item).is_none()))
+            .then(|| path.to_token_stream())
+    }
+
+    /// The same as `path_of`, with an error where there is none.
+    pub(super) fn required_path(&self, item: Item) -> Option<TokenStream> {
+        let path: Option<TokenStream> = self.path_of(item);
+        if let (None, Some(header)) = (&path, self.program.header(item)) {
+            self.refuse(format!(
+                "the host's code needs a name for `{}` here; add a `use` of it to this block",
+                header.name
+            ));
+        }
+        path
+    }
+
+    /// `Trait<..>`, with these arguments after `Self` and then `more`.
+    pub(super) fn trait_path(&self, of: Id, arguments: &[Type], more: Vec<TokenStream>) -> Option<TokenStream> {
+        let (path, arguments) =
+            (self.required_path(Item::Trait(of))?, arguments[1..].iter().map(|ty| self.ty(ty)).chain(more));
+        Some(code!(#path<#(#arguments),*>))
+    }
+
+    /// A tuple, array, table or `Result`, whose parts `inner` spells.
+    pub(super) fn compound(&self, ty: &Type, inner: fn(&Self, &Type) -> TokenStream) -> TokenStream {
+        let children = ty.children().iter().map(|child| inner(self, child));
+        match ty {
+            Type::Array(_, len) => {
+                let len: TokenStream = self.ty(len);
+                code!([#(#children)*; #len])
+            }
+            Type::Slice(_) => code!([#(#children)*]),
+            Type::Result(_) => code!(::core::result::Result<#(#children)*, ::limbfuse::ArithError>),
+            _ => code!((#(#children,)*)),
+        }
     }
 
     pub(super) fn ty(&self, ty: &Type) -> TokenStream {
-        let children: Vec<TokenStream> = ty.children().iter().map(|child| self.ty(child)).collect();
-        let named = |name: &Ident| if children.is_empty() { code!(#name) } else { code!(#name<#(#children),*>) };
-        match ty {
+        self.alias_of(ty).or_else(|| self.written_out(ty)).unwrap_or_else(|| code!(::limbfuse::Uint<32>))
+    }
+
+    /// `None` only where the block does not compile, so that any type will do.
+    fn written_out(&self, ty: &Type) -> Option<TokenStream> {
+        let children = || Vec::from_iter(ty.children().iter().map(|child| self.ty(child)));
+        let named = |name: TokenStream| {
+            if let children @ [_, ..] = &children()[..] { code!(#name<#(#children),*>) } else { name }
+        };
+        let of_descriptor = |base: &Type, name: TokenStream| {
+            let base: TokenStream = self.ty(base);
+            code!(<#base as ::limbfuse::Descriptor>::#name)
+        };
+        Some(match ty {
             Type::Scalar(scalar) => {
                 let name = format_ident!("{}", scalar.name());
                 code!(::core::primitive::#name)
             }
             Type::Uint(uint) => descriptor(*uint),
             Type::Wrapped(wrapper, _) => {
-                let name = named(&format_ident!("{}", wrapper.name()));
-                code!(::limbfuse::#name)
+                let name = format_ident!("{}", wrapper.name());
+                named(code!(::limbfuse::#name))
             }
-            Type::Field(id, _) => named(&self.program.fields[*id].header.name),
-            Type::Generic(generic) => named(&self.generic_name(generic)),
-            Type::Struct(id, _) => named(&self.program.structs[*id].header.name),
-            Type::UintOf(_) => code!(<#(#children)* as ::limbfuse::__private::FieldConstants>::Uint),
-            Type::Tuple(_) => code!((#(#children,)*)),
-            Type::Array(_, len) => {
-                let len = Literal::u64_unsuffixed(*len);
-                code!([#(#children)*; #len])
+            Type::Field(..) | Type::Struct(..) => named(self.required_path(item_of(ty)?)?),
+            Type::Generic(generic) => self.generic_name(generic).into_token_stream(),
+            Type::Number(number) => Literal::u64_unsuffixed(*number).into_token_stream(),
+            Type::Derived(Derivation::Uint, field) => {
+                let field: TokenStream = self.ty(field);
+                code!(<#field as ::limbfuse::__private::FieldConstants>::Uint)
             }
-            Type::Slice(_) => code!([#(#children)*]),
-            Type::Result(_) => code!(::core::result::Result<#(#children)*, ::limbfuse::ArithError>),
+            Type::Derived(Derivation::Double, base) => of_descriptor(base, code!(__Double)),
+            Type::Derived(Derivation::Half, base) => of_descriptor(base, code!(__Half)),
+            Type::Derived(Derivation::Width, _) => named(code!(::limbfuse::Uint)),
+            Type::Array(element, len) if **element == Type::U8 && matches!(**len, Type::Derived(..)) => {
+                of_descriptor(&len.children()[0], code!(__Bytes))
+            }
+            Type::Derived(Derivation::Bytes, _) => {
+                self.refuse(
+                    "where the host chooses the width, `U::BYTES` can be only the length of a `[u8; _]`".to_owned(),
+                );
+                code!(1)
+            }
+            Type::Associated(which, arguments) => {
+                let (own, name) =
+                    (self.ty(&arguments[0]), &self.program.traits[which.of].types[which.position].header.name);
+                if self.path_of(Item::Trait(which.of)).is_none() && matches!(arguments[0], Type::Generic(_)) {
+                    return Some(code!(#own::#name));
+                }
+                let of: TokenStream = self.trait_path(which.of, arguments, Vec::new())?;
+                code!(<#own as #of>::#name)
+            }
+            Type::Tuple(_) | Type::Array(..) | Type::Slice(_) | Type::Result(_) => self.compound(ty, Self::ty),
             Type::ArithError => code!(::limbfuse::ArithError),
-            // Any type will do, since the block does not compile.
-            Type::Error | Type::Never | Type::Unknown(_) | Type::Reference(..) => code!(::limbfuse::Uint<32>),
-        }
-    }
-
-    /// A tuple, array, struct or wrapper of these parts.
-    pub(super) fn aggregate(&self, ty: &Type, parts: &[TokenStream]) -> TokenStream {
-        match ty {
-            Type::Array(..) => code!([#(#parts),*]),
-            Type::Struct(id, _) => {
-                let declared = &self.program.structs[*id];
-                let (name, members) = (&declared.header.name, declared.fields.iter().map(|field| &field.name));
-                code!(#name { #(#members: #parts),* })
-            }
-            Type::Wrapped(Wrapper::Wide, _) => code!(::limbfuse::Wide::new(#(#parts),*)),
-            Type::Wrapped(..) => code!(::limbfuse::Mont::from_raw(#(#parts),*)),
-            _ => code!((#(#parts,)*)),
-        }
-    }
-
-    /// A `const` expression.
-    pub(super) fn known(&self, ty: &Type, value: &Known) -> TokenStream {
-        match (value, ty) {
-            (Known::Parts(parts), Type::Array(element, _))
-                if parts.len() > 1 && parts.iter().all(|part| *part == parts[0]) =>
-            {
-                let (element, len) = (self.known(element, &parts[0]), parts.len());
-                code!([#element; #len])
-            }
-            (Known::Parts(parts), _) => {
-                let parts = self.program.typed_parts(ty, parts).into_iter().map(|(ty, part)| self.known(&ty, part));
-                self.aggregate(ty, &parts.collect::<Vec<_>>())
-            }
-            (Known::Number(number), Type::Uint(uint) | Type::Field(_, uint)) => {
-                let (mut limbs, inner, outer) = (self.program.limbs(ty, number), descriptor(*uint), self.ty(ty));
-                limbs.resize((uint.bits / LIMB_BITS) as usize, 0);
-                let raw = code!(<#inner>::from_limbs([#(#limbs),*]));
-                if ty.is_field() { code!(#outer(#raw)) } else { raw }
-            }
-            (Known::Number(number), _) => scalar(ty.integer().unwrap_or(Scalar::Bool), number),
-        }
+            Type::Error | Type::Never | Type::Unknown(_) | Type::Reference(..) => return None,
+        })
     }
 }

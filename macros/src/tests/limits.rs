@@ -11,7 +11,7 @@ fn kernel(items: &str, body: &str) -> String {
 }
 
 fn errors(block: &str) -> Vec<String> {
-    let file: syn::File = syn::parse2(crate::expand(block.parse().unwrap())).unwrap();
+    let file: syn::File = syn::parse2(crate::expand(block.parse().unwrap(), None)).unwrap();
     let error = |item| match item {
         syn::Item::Macro(call) if call.mac.path.segments.last()?.ident == "compile_error" => {
             Some(call.mac.tokens.to_string())

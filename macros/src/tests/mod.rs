@@ -56,7 +56,7 @@ fn damaged_blocks_expand_to_items() {
         let pool = every_tree(block.clone());
         for _ in 0..ROUNDS {
             let input = mutated(block.clone(), &pool, &mut random);
-            let output = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| super::expand(input.clone())));
+            let output = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| super::expand(input.clone(), None)));
             assert!(output.is_ok_and(|output| syn::parse2::<syn::File>(output).is_ok()), "{input}");
         }
     }

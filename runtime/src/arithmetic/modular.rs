@@ -13,10 +13,8 @@ use crate::types::{Barrett, Descriptor, Mont, MontgomeryModulus, Wide};
 type Modulus<U> = MontgomeryModulus<U>;
 
 operations! {
-    modulo(a: U, m: U) -> Checked<U> = div_rem(a, m).map(|(_, rest)| rest);
-    modulo_wide(a: Wide<U>, m: U) -> Checked<U> = divide_wide(a, m).map(|(_, rest)| rest);
-    modulo_narrow<D: Descriptor>(a: U, m: D) -> Checked<D> = div_rem(a, m).map(|(_, rest)| rest);
-    modulo_wide_narrow<D: Descriptor>(a: Wide<U>, m: D) -> Checked<D> = modulo_wide(a, resize(m)).map(resize);
+    modulo<D: Descriptor>(a: U, m: D) -> Checked<D> = div_rem(a, m).map(|(_, rest)| rest);
+    modulo_wide<D: Descriptor>(a: Wide<U>, m: D) -> Checked<D> = divide_wide(a, resize(m)).map(|(_, rest)| resize(rest));
     add_mod(a: U, b: U, m: U) -> Checked<U> = both_below(a, b, m).map(|()| sum(a, b, m));
     sub_mod(a: U, b: U, m: U) -> Checked<U> = both_below(a, b, m).map(|()| difference(a, b, m));
     mul_mod(a: U, b: U, m: U) -> Checked<U> = modulo_wide(mul_wide(a, b), m);
@@ -98,7 +96,7 @@ pub(super) fn montgomery_power<U: Descriptor>(form: U, exponent: &[u64], m: U, m
 
 fn even_power<U: Descriptor>(base: U, exponent: &[u64], m: U) -> Checked<U> {
     if words::bit_length(exponent) == 0 {
-        return modulo(one(), m);
+        return modulo(one::<U>(), m);
     }
     let mut scratch: Scratch<U, POWER_SCRATCH> = Scratch::new();
     Ok(changed(modulo(base, m)?, |a| words::plain_power(a, exponent, to_words(m).as_ref(), scratch.words())).0)

@@ -26,8 +26,8 @@ operations! {
     from_limbs(limbs: impl bytemuck::Pod) -> U = resized(&limbs);
     from_le_bytes(bytes: impl bytemuck::Pod) -> U = resized(&bytes);
     from_be_bytes(bytes: impl bytemuck::Pod) -> U = swap_bytes(from_le_bytes(bytes));
-    to_le_bytes(a: U) -> U::__Bytes = resized(&a);
-    to_be_bytes(a: U) -> U::__Bytes = to_le_bytes(swap_bytes(a));
+    to_le_bytes<B: bytemuck::Pod>(a: U) -> B = resized(&a);
+    to_be_bytes<B: bytemuck::Pod>(a: U) -> B = to_le_bytes(swap_bytes(a));
 
     to_u32(a: U) -> u32 = resized(&a);
     to_u64(a: U) -> u64 = resized(&a);
@@ -131,7 +131,7 @@ fn limbwise<U: Descriptor>(mut a: U, b: U, combine: impl Fn(u32, u32) -> u32) ->
     a
 }
 
-fn swap_bytes<U: Descriptor>(mut a: U) -> U {
+pub fn swap_bytes<U: Descriptor>(mut a: U) -> U {
     bytemuck::bytes_of_mut(&mut a).reverse();
     a
 }

@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::mem::MaybeUninit;
+use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
 use super::views::{Elements, Scattered};
 use super::workers::with_workers;
-use super::{Fault, Outcome};
+use super::{Fault, Instance, Outcome};
 use crate::Error;
+use crate::fault::{Ending, Extent};
 use crate::host_memory::{decoded_vec, reserved_vec};
+use crate::log::Log;
 use crate::types::{Element, encode_all, plain_values};
 
 /// Bounds on the results that are held at once. A round still has one for each worker.
@@ -24,7 +27,7 @@ pub(crate) enum Bytes<'a> {
 /// One launch: its arguments in order, then its outputs.
 pub struct Batch<'a> {
     arguments: Vec<Bytes<'a>>,
-    first: usize,
+    first: Instance<'a>,
     count: usize,
     /// What an instance takes by value.
     element_bytes: usize,
@@ -33,16 +36,18 @@ pub struct Batch<'a> {
     error: Option<Error>,
 }
 
-/// Returns the lowest failing instance.
 pub(crate) fn run(
     kernel: fn(&mut Batch<'_>) -> Result<(), Error>,
     arguments: Vec<Bytes<'_>>,
-    first: usize,
-    count: usize,
-) -> Result<Option<(usize, Fault)>, Error> {
-    let mut batch: Batch<'_> = Batch { arguments, first, count, element_bytes: 0, failure: None, error: None };
+    extent: Extent,
+) -> Result<Ending, Error> {
+    let log: Mutex<Log> = Mutex::default();
+    let first = Instance { index: extent.first, count: extent.total, log: &log, prints_at_once: false };
+    let mut batch: Batch<'_> =
+        Batch { arguments, first, count: extent.count, element_bytes: 0, failure: None, error: None };
     with_workers(0, || kernel(&mut batch))?;
-    batch.error.map_or(Ok(batch.failure), Err)
+    let failure: Option<(usize, Fault)> = batch.error.map_or(Ok(batch.failure), Err)?;
+    Ok(Ending { failure, log: log.into_inner().unwrap_or_else(PoisonError::into_inner) })
 }
 
 impl<'a> Batch<'a> {
@@ -81,10 +86,10 @@ impl<'a> Batch<'a> {
         }
     }
 
-    /// Calls `instance(position, index)` on all cores, and `keep` for each that did not fail.
+    /// Calls `instance` with each position on all cores, and `keep` for each that did not fail.
     pub fn in_parallel<R: Send>(
         &mut self,
-        instance: impl Fn(usize, usize) -> Outcome<R> + Sync,
+        instance: impl Fn(usize, &Instance<'_>) -> Outcome<R> + Sync,
         keep: impl Fn(&mut Self, usize, R) + Sync,
     ) {
         let rounds = with_workers(self.element_bytes + size_of::<R>(), || {
@@ -93,7 +98,7 @@ impl<'a> Batch<'a> {
             let mut room: Vec<Outcome<R>> = reserved_vec(round)?;
             for start in (0..self.count).step_by(round) {
                 let (slots, first) = (&mut room.spare_capacity_mut()[..round.min(self.count - start)], self.first);
-                let fill = |(at, slot)| evaluate(slot, || instance(start + at, first + start + at));
+                let fill = |(at, slot)| evaluate(slot, || instance(start + at, &first.after(start + at)));
                 slots.par_iter_mut().enumerate().for_each(fill);
                 for (at, slot) in slots.iter().enumerate() {
                     // SAFETY: `fill` has written every slot of this round, and each is read once.
@@ -108,12 +113,13 @@ impl<'a> Batch<'a> {
     /// The same on one core, for a kernel that scatters.
     pub fn in_order<R>(
         &mut self,
-        mut instance: impl FnMut(usize, usize) -> Outcome<R> + Send,
+        mut instance: impl FnMut(usize, &Instance<'_>) -> Outcome<R> + Send,
         keep: impl Fn(&mut Self, usize, R) + Sync,
     ) {
-        let first: usize = self.first;
+        let first: Instance<'a> = self.first;
         let all = with_workers(self.element_bytes + size_of::<R>(), || {
-            (0..self.count).for_each(|position| self.settle(position, || instance(position, first + position), &keep));
+            (0..self.count)
+                .for_each(|position| self.settle(position, || instance(position, &first.after(position)), &keep));
             Ok(())
         });
         self.error = all.err();
@@ -131,7 +137,7 @@ impl<'a> Batch<'a> {
             Ok(result) => keep(self, position, result),
             // A trap outranks any report, as it does on a GPU.
             Err(fault) if self.failure.is_none_or(|(_, earlier)| fault.traps && !earlier.traps) => {
-                self.failure = Some((self.first + position, fault));
+                self.failure = Some((self.first.index + position, fault));
             }
             Err(_) => {}
         }

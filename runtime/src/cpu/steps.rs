@@ -8,7 +8,7 @@ use crate::types::{Descriptor, Element, describe};
 
 /// Stops the instance under every policy.
 pub fn fail<T>(error: ArithError, site: u32) -> Outcome<T> {
-    Err(Fault { error, site, traps: false })
+    Err(Fault { error, site, path: 0, traps: false })
 }
 
 /// For an operation that fails as `U`'s policy says.
@@ -28,9 +28,18 @@ pub fn as_result<U: Descriptor, T>(result: Result<T, ArithError>, site: u32) -> 
             if policy == Policy::PrintTrap {
                 println!("limbfuse: {} on the CPU", error.name());
             }
-            Err(Fault { error, site, traps: true })
+            Err(Fault { error, site, path: 0, traps: true })
         }
         _ => Ok(result),
+    }
+}
+
+/// For a call, with its number among its caller's.
+#[inline(always)]
+pub fn called<T>(outcome: Outcome<T>, path: u32) -> Outcome<T> {
+    match outcome {
+        Ok(value) => Ok(value),
+        Err(fault) => Err(Fault { path: fault.path.wrapping_add(path), ..fault }),
     }
 }
 

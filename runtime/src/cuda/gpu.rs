@@ -13,6 +13,7 @@ use super::transfer::CopySlot;
 use super::{DeviceMemory, count_gpus, driver_error, driver_version};
 use crate::card::{Card, OLDEST_ARCHITECTURE};
 use crate::jit::{Bundled, DriverVersion};
+use crate::types::encode_all;
 use crate::{Error, residue};
 
 /// What the streams of one context share.
@@ -97,7 +98,7 @@ impl Queue {
         // Without the lock: while the upload waits for its threads, this one may be given another load to do.
         let words: Vec<u32> = residue::tables(groups);
         let mut memory = DeviceMemory::allocate(self, size_of_val(&words[..]))?;
-        self.upload(&mut memory, &words)?;
+        self.upload(&mut memory, &words, size_of::<u32>(), encode_all)?;
         Ok(known().entry(groups).or_insert(Arc::new(memory)).clone())
     }
 

@@ -6,18 +6,20 @@ use std::sync::Arc;
 use cudarc::driver::result;
 use limbfuse_core::error::ArithError;
 use limbfuse_core::shared_constants::{
-    BATCH_ALIGNMENT, REPORT_CODE_BITS, REPORT_INSTANCE_SHIFT, REPORT_PAYLOAD_BITS, REPORT_SITE_BITS,
+    BATCH_ALIGNMENT, LOG_BYTES, LOG_HEAD_BYTES, REPORT_CODE_BITS, REPORT_INSTANCE_SHIFT, REPORT_PAYLOAD_BITS,
+    REPORT_SITE_BITS,
 };
 use smallvec::SmallVec;
 
 use super::memory::PinnedMemory;
 use super::{DeviceMemory, Program, Queue, driver_error};
 use crate::Error;
-use crate::fault::Fault;
-use crate::host_memory::reserve_more;
+use crate::fault::{Extent, Fault};
+use crate::host_memory::{reserve_more, zeroed_bytes};
+use crate::log::{Log, Stream, Text};
 use crate::types::Encode;
 
-/// Three words that only fall, padded so that what follows is aligned.
+/// Four words that only fall.
 const REPORT_BYTES: usize = 32;
 const SHARED_ALIGNMENT: usize = BATCH_ALIGNMENT as usize;
 /// As many as the report can name.
@@ -36,8 +38,8 @@ pub(crate) enum Operand<'a> {
 /// What a kernel takes.
 #[derive(Clone)]
 pub(super) struct Parameters {
-    /// `Launch` of `kernel.cuh`: the count, the first instance, the report and the flag.
-    launch: [u64; 4],
+    /// `Launch` of `kernel.cuh`: the count, the first instance, the report, the flag, the batch's size and the log.
+    launch: [u64; 6],
     /// Each with what it grows by from one instance to the next.
     words: SmallVec<[(u64, usize); 32]>,
 }
@@ -85,6 +87,7 @@ impl LaunchSlot {
 pub(crate) struct InFlight {
     queue: Arc<Queue>,
     slot: Option<LaunchSlot>,
+    log: Option<DeviceMemory>,
     _program: Arc<Program>,
 }
 
@@ -95,8 +98,9 @@ impl Queue {
     pub unsafe fn launch(
         self: &Arc<Self>,
         program: &Arc<Program>,
-        (first, count): (usize, usize),
+        Extent { first, count, total }: Extent,
         operands: &[Operand<'_>],
+        has_log: bool,
     ) -> Result<InFlight, Error> {
         let per_block = program.whole.per_block;
         let blocks = count.div_ceil(per_block);
@@ -114,7 +118,11 @@ impl Queue {
         let mut slot = pooled.map_or_else(|| LaunchSlot::new(self, shared_bytes), Ok)?;
         let shared_address = slot.scratch.address + REPORT_BYTES as u64;
 
-        let launch: [u64; 4] = [count as u64, first as u64, slot.scratch.address, slot.any_failed.pointer as u64];
+        let mut log: Option<DeviceMemory> =
+            has_log.then(|| DeviceMemory::allocate(self, LOG_BYTES as usize)).transpose()?;
+        log.as_mut().map(|log| log.fill(self, 0, LOG_HEAD_BYTES as usize)).transpose()?;
+        let (flag, log_address) = (slot.any_failed.pointer as u64, log.as_ref().map_or(0, |log| log.address));
+        let launch: [u64; 6] = [count as u64, first as u64, slot.scratch.address, flag, total as u64, log_address];
         let mut parameters = Parameters { launch, words: SmallVec::new() };
         slot.encoded.clear();
         reserve_more(&mut slot.encoded, shared_bytes)?;
@@ -139,7 +147,7 @@ impl Queue {
             std::mem::swap(&mut slot.encoded, &mut slot.uploaded);
         }
         // If a later launch is refused, dropping this waits for the earlier ones.
-        let in_flight = InFlight { queue: self.clone(), slot: Some(slot), _program: program.clone() };
+        let in_flight = InFlight { queue: self.clone(), slot: Some(slot), log, _program: program.clone() };
         // SAFETY: the caller vouches for the operands, and `InFlight` keeps the slot and the program until the end.
         unsafe {
             if self.gpu.has_watchdog && program.runs_long {
@@ -165,27 +173,48 @@ impl Queue {
 }
 
 /// The lowest failing instance, and its fault.
-fn decode_report([first, low, high]: [u64; 3]) -> Result<(usize, Fault), Error> {
+fn decode_report([first, low, high, calls]: [u64; 4]) -> Result<(usize, Fault), Error> {
     let field = |word: u64, bits: u32| (word % (1 << bits)) as u32;
     let payload: u32 = field(low, REPORT_PAYLOAD_BITS) | field(high, REPORT_PAYLOAD_BITS) << REPORT_PAYLOAD_BITS;
     let error: ArithError =
         ArithError::decode(field(first, REPORT_CODE_BITS), payload).ok_or(Error::InvalidElement("ArithError"))?;
     let site: u32 = field(first >> REPORT_CODE_BITS, REPORT_SITE_BITS);
-    Ok(((first >> REPORT_INSTANCE_SHIFT) as usize, Fault { error, site, traps: false }))
+    Ok((
+        (first >> REPORT_INSTANCE_SHIFT) as usize,
+        Fault { error, site, path: field(calls, REPORT_PAYLOAD_BITS), traps: false },
+    ))
 }
 
 impl InFlight {
+    fn read(&self, target: &mut [u8], memory: &DeviceMemory, offset: usize) -> Result<(), Error> {
+        assert!(offset + target.len() <= memory.len());
+        // SAFETY: the memory has these bytes, and the wait ends the copy before `target` is read.
+        let copy =
+            unsafe { result::memcpy_dtoh_async(target, memory.address + offset as u64, self.queue.stream.cu_stream()) };
+        self.queue.wait().and(copy.map_err(driver_error))
+    }
+
+    /// What the kernel has recorded, once it is finished. A run that neither prints nor fails copies nothing.
+    pub fn log(&self, texts: &[Text], has_failed: bool) -> Result<Log, Error> {
+        let is_needed: bool = has_failed || texts.iter().any(|text| text.stream != Stream::Failure);
+        let Some(memory) = self.log.as_ref().filter(|_| is_needed) else { return Ok(Log::default()) };
+        let (mut asked, room): (usize, usize) = (0, (LOG_BYTES - LOG_HEAD_BYTES) as usize);
+        self.read(bytemuck::bytes_of_mut(&mut asked), memory, 0)?;
+        let mut records: Vec<u8> = zeroed_bytes(asked.min(room))?;
+        if asked > 0 {
+            self.read(&mut records, memory, LOG_HEAD_BYTES as usize)?;
+        }
+        Ok(Log::from_records(&records, asked <= room, texts))
+    }
+
     /// Waits, and gives the lowest failing instance.
     pub fn finish(&mut self) -> Result<Option<(usize, Fault)>, Error> {
         let Some(mut slot) = self.slot.take() else { return Ok(None) };
         self.queue.wait()?;
         let mut failure = None;
         if slot.any_failed.bytes()[0] != 0 {
-            let mut report: [u64; 3] = [0; 3];
-            // SAFETY: the scratch starts with the report, and the wait ends the copy before `report` is read.
-            let copy =
-                unsafe { result::memcpy_dtoh_async(&mut report, slot.scratch.address, self.queue.stream.cu_stream()) };
-            self.queue.wait().and(copy.map_err(driver_error))?;
+            let mut report: [u64; 4] = [0; 4];
+            self.read(bytemuck::bytes_of_mut(&mut report), &slot.scratch, 0)?;
             slot.scratch.fill(&self.queue, 0xff, REPORT_BYTES)?;
             slot.any_failed.bytes().fill(0);
             failure = Some(decode_report(report)?);

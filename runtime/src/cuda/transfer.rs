@@ -11,7 +11,6 @@ use rayon::prelude::*;
 use super::memory::PinnedMemory;
 use super::{DeviceMemory, Queue, driver_error};
 use crate::Error;
-use crate::types::{Element, encode_all};
 
 const PIECE_BYTES: usize = 2 << 20;
 
@@ -27,13 +26,13 @@ impl CopySlot {
 }
 
 /// Elements in a piece.
-fn piece_len<T: Element>() -> usize {
-    (PIECE_BYTES / T::LAYOUT.0.max(1)).max(1)
+fn piece_len(element_size: usize) -> usize {
+    (PIECE_BYTES / element_size.max(1)).max(1)
 }
 
 /// The address and size of the piece with this number.
-fn piece_in<T: Element>(memory: &DeviceMemory, number: usize, len: usize) -> (u64, usize) {
-    (memory.address + (number * piece_len::<T>() * T::LAYOUT.0) as u64, len * T::LAYOUT.0)
+fn piece_in(memory: &DeviceMemory, number: usize, len: usize, element_size: usize) -> (u64, usize) {
+    (memory.address + (number * piece_len(element_size) * element_size) as u64, len * element_size)
 }
 
 impl Queue {
@@ -52,14 +51,20 @@ impl Queue {
         Ok(())
     }
 
-    /// `memory` has room for `values`.
-    pub fn upload<T: Element>(&self, memory: &mut DeviceMemory, values: &[T]) -> Result<(), Error> {
+    /// `memory` has room for an element of this size for each of the values, whose bytes `encode` gives.
+    pub fn upload<V: Sync>(
+        &self,
+        memory: &mut DeviceMemory,
+        values: &[V],
+        element_size: usize,
+        encode: impl Fn(&[V], &mut [u8]) + Sync,
+    ) -> Result<(), Error> {
         self.wait()?;
-        values.par_chunks(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = piece_in::<T>(memory, number, piece.len());
+        values.par_chunks(piece_len(element_size)).enumerate().try_for_each(|(number, piece)| {
+            let (address, bytes) = piece_in(memory, number, piece.len(), element_size);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
-                encode_all(piece, staged);
+                encode(piece, staged);
                 // SAFETY: the piece lies inside `memory`, which no launch is using, and `finish` waits for the copy.
                 let copy = unsafe { result::memcpy_htod_async(address, staged, slot.stream.cu_stream()) };
                 slot.finish(copy)
@@ -67,16 +72,17 @@ impl Queue {
         })
     }
 
-    /// `memory` holds as many elements of type `T` as there are `places`, which `decode` fills from their bytes.
-    pub fn download<T: Element, P: Send>(
+    /// `memory` holds as many elements of this size as there are `places`, which `decode` fills from their bytes.
+    pub fn download<P: Send>(
         &self,
         memory: &DeviceMemory,
         places: &mut [P],
-        decode: fn(&mut [P], &[u8]) -> Result<(), Error>,
+        element_size: usize,
+        decode: impl Fn(&mut [P], &[u8]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         self.wait()?;
-        places.par_chunks_mut(piece_len::<T>()).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = piece_in::<T>(memory, number, piece.len());
+        places.par_chunks_mut(piece_len(element_size)).enumerate().try_for_each(|(number, piece)| {
+            let (address, bytes) = piece_in(memory, number, piece.len(), element_size);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.

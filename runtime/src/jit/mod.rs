@@ -103,6 +103,8 @@ pub(crate) struct Needs {
     pub is_long: bool,
     /// It uses `wgmma`, which only its very architecture has.
     pub warpgroups: bool,
+    /// It uses `u128` or `i128`, which NVRTC has only when asked.
+    pub wide_scalars: bool,
     /// Shared memory that its launches give it.
     pub shared_bytes: u32,
 }

@@ -100,6 +100,8 @@ impl Nvrtc {
             return Err(Error::Unsupported(format!("NVRTC {} cannot compile for sm_{architecture}", self.release)));
         };
         let mut options = vec!["--std=c++17".to_owned()];
+        // Not every platform has it.
+        options.extend(needs.wide_scalars.then(|| "--device-int128".to_owned()));
         if known == architecture {
             let suffix: &str = if needs.warpgroups { "a" } else { "" };
             options.extend([format!("--gpu-architecture=sm_{known}{suffix}"), "--ptxas-options=-v".to_owned()]);

@@ -49,7 +49,7 @@ impl Part {
 pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
     let card: Card = plan.card;
     let own = |source: &str, macros: String, shape: Shape| {
-        let needs = Needs { is_long: kernel.is_long, ..Needs::default() };
+        let needs = Needs { is_long: kernel.is_long, wide_scalars: kernel.source.contains("u128"), ..Needs::default() };
         let job =
             Job::new(kernel.name, macros + &shape.macros() + &kernel.instantiated(source), card.architecture, needs);
         Part::on_lanes(job, shape, None)

@@ -2,16 +2,54 @@
 
 use std::fmt::Write;
 
-use limbfuse_core::descriptor::Descriptor;
+use limbfuse_core::descriptor::{Descriptor, fewest_lanes};
+use limbfuse_core::montgomery::cuda_constants;
 use limbfuse_core::operations::Work;
+use num_bigint::BigUint;
 
 use super::Kernel;
 use crate::Error;
 use crate::cpu::Batch;
-use crate::fault::Fault;
+use crate::fault::{Fault, Places};
+use crate::log::Text;
+use crate::types::{Field, describe};
 
-/// An operation that can fail, its line, and any text that the user gave it.
-pub struct Site(pub &'static str, pub u32, pub Option<&'static str>);
+/// What a generic kernel is loaded with.
+#[derive(Debug)]
+pub enum TypeArgument {
+    /// For `U: Unsigned`.
+    Uint(Descriptor),
+    /// For `F: Field`: its name, descriptor and modulus.
+    Field(&'static str, Descriptor, BigUint),
+    /// For `const N`.
+    Number(u64),
+}
+
+impl TypeArgument {
+    /// For a `#[modulus = ..]` type.
+    pub fn of_field<F: Field>() -> TypeArgument {
+        TypeArgument::Field(F::__NAME, describe::<F::Uint>(), F::MODULUS.into())
+    }
+
+    /// On one line.
+    fn in_cuda(&self) -> String {
+        match self {
+            TypeArgument::Uint(descriptor) => descriptor.cuda_type(),
+            TypeArgument::Field(_, descriptor, modulus) => cuda_constants(*descriptor, modulus).replace('\n', ""),
+            TypeArgument::Number(number) => format!("{number}ull"),
+        }
+    }
+}
+
+impl std::fmt::Display for TypeArgument {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            TypeArgument::Uint(descriptor) => descriptor.fmt(formatter),
+            TypeArgument::Field(name, ..) => name.fmt(formatter),
+            TypeArgument::Number(number) => number.fmt(formatter),
+        }
+    }
+}
 
 /// A rule on the widths of a generic kernel, and whether these widths keep it.
 pub struct Requirement(pub bool, pub &'static str);
@@ -43,7 +81,7 @@ pub struct Stages {
     pub most_pauses: Option<u32>,
     /// The values other than scalars that its code moves at all pauses together.
     pub moves: usize,
-    /// What a paused instance saves is at most this, and that many of its widest type argument.
+    /// What a paused instance saves is at most this, and that many of its widest number.
     pub stack_bytes: u64,
     /// See `stack_bytes`.
     pub generics_on_stack: u64,
@@ -53,20 +91,22 @@ pub struct Stages {
 pub struct Definition {
     /// As the user wrote it.
     pub name: &'static str,
-    /// The file that holds it.
-    pub file: &'static str,
     /// CUDA C++.
     pub source: &'static str,
     /// The same kernel in Rust.
     pub on_cpu: fn(&mut Batch<'_>) -> Result<(), Error>,
-    /// Indexed by a fault's site.
-    pub sites: &'static [Site],
-    /// For each site as its CUDA numbers them, the index into `sites`.
+    /// Those of its block.
+    pub places: &'static Places,
+    /// Its number among the callers there.
+    pub root: u32,
+    /// What it can show, as its CUDA numbers that.
+    pub texts: Vec<Text>,
+    /// For each site as its CUDA numbers them, the block's number.
     pub device_sites: &'static [u32],
     /// The host's size and alignment for an element of each parameter, then of each output.
     pub layouts: Vec<(usize, usize)>,
     /// Its type arguments.
-    pub generics: Vec<Descriptor>,
+    pub generics: Vec<TypeArgument>,
     /// Checked at load.
     pub requirements: Vec<Requirement>,
     /// The lanes that an explicit mode fixes.
@@ -96,7 +136,7 @@ impl Definition {
     pub(super) fn instantiated(&self, generic_source: &str) -> String {
         let mut source = String::new();
         for (index, generic) in self.generics.iter().enumerate() {
-            writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.cuda_type()).ok();
+            writeln!(source, "#define LIMBFUSE_GENERIC_{index} {}", generic.in_cuda()).ok();
         }
         source += generic_source;
         for (index, (size, alignment)) in self.layouts.iter().enumerate() {
@@ -111,10 +151,23 @@ impl Definition {
         Fault { site: self.device_sites.get(fault.site as usize).copied().unwrap_or(u32::MAX), ..fault }
     }
 
-    pub(super) fn error_for(&self, (instance, fault): (usize, Fault)) -> Error {
-        let &Site(operation, line, message) =
-            self.sites.get(fault.site as usize).unwrap_or(&Site("the kernel", 0, None));
-        let error = Error::Arithmetic { instance, error: fault.error, operation, file: self.file, line, message };
+    /// The lanes that explicit modes fix, with those of the fields that it is loaded with. An `Err` says why there are none.
+    pub(super) fn fixed_lanes(&self) -> Result<Option<u32>, String> {
+        let mut fixed: Option<u32> = self.lanes;
+        for generic in &self.generics {
+            let TypeArgument::Field(name, Descriptor { mode, .. }, _) = generic else { continue };
+            let Some(own) = mode.lanes() else { continue };
+            if *fixed.get_or_insert(own) != own || self.widths.iter().any(|&bits| fewest_lanes(bits) > own) {
+                return Err(format!(
+                    "`{name}` is `{mode}`, and its other values need other lanes; make the field's descriptor `Auto`"
+                ));
+            }
+        }
+        Ok(fixed)
+    }
+
+    pub(super) fn error_for(&self, (instance, fault): (usize, Fault), text: Option<String>) -> Error {
+        let error: Error = self.places.error(self.root, (instance, fault), text);
         if fault.traps { Error::Trapped(error.to_string()) } else { error }
     }
 }

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use arguments::{Argument, Role, Source, SourceMut, host_output};
-pub use definition::{Definition, Loadable, Requirement, Site, Stages, Task};
+pub use definition::{Definition, Loadable, Requirement, Stages, Task, TypeArgument};
 pub use options::LoadOptions;
 pub use run::Pending;
 pub use streaming::Streaming;

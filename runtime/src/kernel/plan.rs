@@ -67,11 +67,13 @@ fn aligned(bytes: usize) -> usize {
 impl Plan {
     pub fn new(kernel: &Definition, options: LoadOptions, card: Card) -> Result<Plan, Error> {
         let name: &str = kernel.name;
-        if let Some(broken) = kernel.requirements.iter().find(|requirement| !requirement.0) {
-            let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
-            return Err(Error::Width(format!("`{name}::<{}>` cannot be loaded: {}", arguments.join(", "), broken.1)));
-        }
-        let planner = Planner { kernel, options, card };
+        let broken = kernel.requirements.iter().find(|requirement| !requirement.0);
+        let lanes: Option<u32> =
+            broken.map_or_else(|| kernel.fixed_lanes(), |broken| Err(broken.1.to_owned())).map_err(|problem| {
+                let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
+                Error::Width(format!("`{name}::<{}>` cannot be loaded: {problem}", arguments.join(", ")))
+            })?;
+        let planner = Planner { kernel, lanes, options, card };
         let shape_for =
             |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
         let (mut whole, mut reason) = shape_for(options)?;
@@ -95,6 +97,7 @@ impl Plan {
 
 struct Planner<'a> {
     kernel: &'a Definition,
+    lanes: Option<u32>,
     options: LoadOptions,
     card: Card,
 }
@@ -102,7 +105,7 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn load<'a>(&'a self, tasks: &'a [Task]) -> Load<'a> {
         let widest: u32 = self.kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
-        Load { name: self.kernel.name, tasks, widest, lanes: self.kernel.lanes }
+        Load { name: self.kernel.name, tasks, widest, lanes: self.lanes }
     }
 
     /// A count of instances on this card, as one on the card that its kernels are sized for.
@@ -129,7 +132,7 @@ impl Planner<'_> {
 
     /// The plan and the powers that it moves, or why there is none.
     fn staged(&self, heaviest_power: &Task) -> Result<(StagedPlan, String), String> {
-        let Planner { kernel, options, card } = *self;
+        let Planner { kernel, options, card, .. } = *self;
         if options.tensor_cores == Some(false) || options.residue_engine == Some(false) {
             return Err(options.authority());
         } else if card.architecture < FIRST_TENSOR_ARCHITECTURE {
@@ -182,7 +185,7 @@ impl Planner<'_> {
     }
 
     fn stack_bytes(&self, stages: &Stages) -> usize {
-        let widest: u32 = self.kernel.generics.iter().map(|generic| generic.bits).max().unwrap_or(0);
+        let widest: u32 = self.kernel.widths.iter().copied().max().unwrap_or(0);
         aligned((stages.stack_bytes + stages.generics_on_stack * u64::from(widest / 8)) as usize)
     }
 

@@ -9,18 +9,18 @@ use super::{Argument, Definition, Kernel, Role};
 use crate::buffer::{Memory, Storage};
 use crate::cpu::{self, Bytes};
 use crate::cuda::{InFlight, Operand};
-use crate::fault::Fault;
+use crate::fault::{Ending, Extent};
 use crate::host_memory::zeroed_bytes;
 use crate::{Buffer, Element, Error};
 
 enum Progress {
-    Done(Option<(usize, Fault)>),
+    Done(Ending),
     Running(InFlight),
 }
 
 /// A launch that was queued. Later work on its device, `to_vec` included, runs after it.
 ///
-/// Dropping it waits too, and discards any failure.
+/// Dropping it waits too, and discards any failure and anything that it printed.
 #[must_use = "a failing instance is reported only by `wait`"]
 pub struct Pending {
     definition: Arc<Definition>,
@@ -30,13 +30,15 @@ pub struct Pending {
 impl Pending {
     /// Waits for the device's queued work, and reports as `run` does.
     pub fn wait(self) -> Result<(), Error> {
-        let failure = match self.progress {
-            Progress::Done(failure) => failure,
+        let Ending { failure, log } = match self.progress {
+            Progress::Done(ending) => ending,
             Progress::Running(mut launch) => {
-                launch.finish()?.map(|(instance, fault)| (instance, self.definition.renumbered(fault)))
+                let failure = launch.finish()?.map(|(instance, fault)| (instance, self.definition.renumbered(fault)));
+                Ending { failure, log: launch.log(&self.definition.texts, failure.is_some())? }
             }
         };
-        failure.map_or(Ok(()), |failure| Err(self.definition.error_for(failure)))
+        let text: Option<String> = log.show(failure.map(|(instance, _)| instance));
+        failure.map_or(Ok(()), |failure| Err(self.definition.error_for(failure, text)))
     }
 }
 
@@ -72,7 +74,7 @@ impl Kernel {
     pub unsafe fn run(&self, given: Option<usize>, arguments: &mut [Argument<'_>]) -> Result<(), Error> {
         let count = self.checked_count(given, arguments)?;
         // SAFETY: the caller's promise, and the check above.
-        unsafe { self.run_part(0, count, arguments) }
+        unsafe { self.run_part(Extent { first: 0, count, total: count }, arguments) }
     }
 
     /// Launches without waiting.
@@ -82,7 +84,7 @@ impl Kernel {
     pub unsafe fn enqueue(&self, given: Option<usize>, arguments: &mut [Argument<'_>]) -> Result<Pending, Error> {
         let count = self.checked_count(given, arguments)?;
         // SAFETY: the caller's promise, and the check above.
-        unsafe { self.start(0, count, arguments) }
+        unsafe { self.start(Extent { first: 0, count, total: count }, arguments) }
     }
 
     fn checked_count(&self, given: Option<usize>, arguments: &[Argument<'_>]) -> Result<usize, Error> {
@@ -93,15 +95,10 @@ impl Kernel {
     }
 
     /// # Safety
-    /// As for `run`. Each per-instance argument has `count` elements, and all memory is in this device's context.
-    pub(super) unsafe fn run_part(
-        &self,
-        first: usize,
-        count: usize,
-        arguments: &mut [Argument<'_>],
-    ) -> Result<(), Error> {
+    /// As for `run`. Each per-instance argument has `extent.count` elements, and all memory is in this device's context.
+    pub(super) unsafe fn run_part(&self, extent: Extent, arguments: &mut [Argument<'_>]) -> Result<(), Error> {
         // SAFETY: the caller's promise.
-        let outcome = unsafe { self.start(first, count, arguments) }?.wait();
+        let outcome = unsafe { self.start(extent, arguments) }?.wait();
         if matches!(outcome, Ok(()) | Err(Error::Arithmetic { .. })) {
             // Outputs come last, and after a failure some of their elements were never written.
             for argument in arguments.iter_mut().filter(|argument| outcome.is_ok() || argument.role != Role::Output) {
@@ -115,15 +112,15 @@ impl Kernel {
 
     /// # Safety
     /// As for `run_part`.
-    unsafe fn start(&self, first: usize, count: usize, arguments: &mut [Argument<'_>]) -> Result<Pending, Error> {
+    unsafe fn start(&self, extent: Extent, arguments: &mut [Argument<'_>]) -> Result<Pending, Error> {
         let pending = |progress: Progress| Pending { definition: self.definition.clone(), progress };
-        if count == 0 {
-            return Ok(pending(Progress::Done(None)));
+        if extent.count == 0 {
+            return Ok(pending(Progress::Done(Ending::default())));
         }
         for argument in arguments.iter_mut() {
             if let Data::Host(slice, copy) = &mut argument.data {
                 *copy = Some(match argument.role {
-                    Role::Output => Storage::allocate(&self.device, count, argument.element_size)?,
+                    Role::Output => Storage::allocate(&self.device, extent.count, argument.element_size)?,
                     _ => slice.upload(&self.device)?,
                 });
             }
@@ -132,14 +129,16 @@ impl Kernel {
             Some((queue, program)) => {
                 let operands: SmallVec<[Operand<'_>; 16]> = arguments.iter().filter_map(Argument::operand).collect();
                 // SAFETY: the caller's promise.
-                Progress::Running(unsafe { queue.launch(program, (first, count), &operands) }?)
+                Progress::Running(unsafe {
+                    queue.launch(program, extent, &operands, !self.definition.texts.is_empty())
+                }?)
             }
             None => {
                 let bytes = arguments
                     .iter_mut()
                     .filter_map(|each| each.host_bytes().transpose())
                     .collect::<Result<_, Error>>()?;
-                Progress::Done(cpu::run(self.definition.on_cpu, bytes, first, count)?)
+                Progress::Done(cpu::run(self.definition.on_cpu, bytes, extent)?)
             }
         }))
     }

@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use super::arguments::{Data, HostSlice};
 use super::{Argument, Kernel};
 use crate::buffer::Storage;
+use crate::fault::Extent;
 use crate::{Device, Error};
 
 /// Each has its own stream: one can upload, one compute and one download at the same time.
@@ -146,7 +147,7 @@ impl Kernel {
                     chunk.extend(part.map(|(data, len)| Argument { name, role, len, element_size, data }));
                 }
                 // SAFETY: the caller's promise. The tables are in the worker's context, and outlive its launches.
-                let outcome = unsafe { kernel.run_part(first, len, &mut chunk) };
+                let outcome = unsafe { kernel.run_part(Extent { first, count: len, total: count }, &mut chunk) };
                 let mut shared = lock();
                 outcome.unwrap_or_else(|error| shared.record(error));
                 shared.done += len;

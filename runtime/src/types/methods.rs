@@ -88,8 +88,9 @@ methods! {
     rotate_right(n: u32) -> U = rotate_right;
     leading_zeros() -> u32 = leading_zeros;
     trailing_zeros() -> u32 = trailing_zeros;
+    swap_bytes() -> U = swap_bytes;
     count_ones() -> u32 = count_ones;
-    modulo[D: Descriptor](m: D) -> D = modulo_narrow.or_panic;
+    modulo[D: Descriptor](m: D) -> D = modulo.or_panic;
     add_mod(b: &U, m: &U) -> U = add_mod.or_panic;
     sub_mod(b: &U, m: &U) -> U = sub_mod.or_panic;
     mul_mod(b: &U, m: &U) -> U = mul_mod.or_panic;
@@ -150,12 +151,18 @@ impl<U: Descriptor> Arithmetic<Wide<U>> {
     #[track_caller]
     pub fn modulo<D: Descriptor>(&self, m: D) -> D {
         const { assert!(D::BITS <= U::BITS, "the modulus is wider than a half; `widen` the dividend first") };
-        arithmetic::modulo_wide_narrow(self.0, m).or_panic("modulo")
+        arithmetic::modulo_wide(self.0, m).or_panic("modulo")
     }
 }
 
 /// So that `pow_mod` takes a prepared modulus, as it does in a kernel.
 impl<U: Descriptor> Borrow<U> for MontgomeryModulus<U> {
+    fn borrow(&self) -> &U {
+        &self.modulus
+    }
+}
+
+impl<U: Descriptor> Borrow<U> for &MontgomeryModulus<U> {
     fn borrow(&self) -> &U {
         &self.modulus
     }

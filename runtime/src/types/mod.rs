@@ -16,8 +16,8 @@ mod text;
 mod uint;
 
 pub use descriptor::{
-    Auto, Bits, Descriptor, Mode, OnErrorNone, OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Thread, Unsigned,
-    Warp, Width, describe,
+    Auto, Bits, Bytes, Descriptor, Mode, OnErrorNone, OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Thread,
+    Unsigned, Warp, Width, describe,
 };
 pub use element::Element;
 pub(crate) use element::{Encode, decode_all, encode_all};
@@ -26,9 +26,9 @@ pub use leaves::{Leaf, Leaves};
 pub use methods::Arithmetic;
 pub use modular::{Barrett, Mont, MontgomeryModulus, Wide};
 pub use plain::{Plain, plain_constant, read_or, zeroed_or};
-pub(crate) use plain::{plain_bytes_mut, plain_values, plain_values_mut};
+pub(crate) use plain::{plain_bytes, plain_bytes_mut, plain_values, plain_values_mut};
 #[cfg(feature = "serde")]
 pub use serialised::reduced_form;
-pub use structs::{Cursor, c_layout, total};
+pub use structs::{Cursor, c_layout, decode_field, encode_field, total};
 pub use uint::Uint;
 pub(crate) use uint::{big, wrapped};

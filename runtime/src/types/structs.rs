@@ -75,3 +75,21 @@ pub const fn total(mut terms: &[usize]) -> usize {
     }
     sum
 }
+
+/// The bytes of one field among those with these layouts.
+fn field_bytes(layouts: &[(usize, usize)], position: usize) -> std::ops::Range<usize> {
+    layouts[..=position].iter().fold(0..0, |previous, &(size, alignment)| {
+        let start: usize = previous.end.next_multiple_of(alignment);
+        start..start + size
+    })
+}
+
+/// Writes one field of an enum, which has those of all its variants side by side.
+pub fn encode_field<T: Element>(layouts: &[(usize, usize)], position: usize, field: &T, bytes: &mut [u8]) {
+    field.encode(&mut bytes[field_bytes(layouts, position)]);
+}
+
+/// Reads one.
+pub fn decode_field<T: Element>(layouts: &[(usize, usize)], position: usize, bytes: &[u8]) -> Option<T> {
+    T::decode(&bytes[field_bytes(layouts, position)])
+}

@@ -57,6 +57,12 @@ bigint_kernel! {
                 let (x, y) = (Mont::from_raw(a), Mont::from_raw(b));
                 (x.add_mod(y, &m).raw(), x.sub_mod(y, &m).raw(), (x == y) as u64)
             }
+            16 => {
+                let (mut low_first, high_first) = (a.to_le_bytes(), b.to_be_bytes());
+                low_first[low as usize % U::BYTES] = high as u8;
+                (U::from_be_bytes(low_first), U::from_le_bytes(high_first), high_first[high as usize % U::BYTES] as u64)
+            }
+            17 => one(a.swap_bytes()),
             _ => return Err(ArithError::User(0)),
         })
     }
@@ -144,6 +150,7 @@ bigint_kernel! {
                 (quotient.widen::<U>(), rest.widen::<U>(), 0)
             }
             4 => (U::from(k), 0xffff_ffff_0000_0001, 0),
+            5 => (a.modulo(divisor).widen::<U>(), Wide::new(a, b).modulo(divisor).widen::<U>(), 0),
             _ => return Err(ArithError::User(0)),
         })
     }

@@ -103,9 +103,13 @@ impl<U: Unsigned> Subject<U> {
             let (opcode, scalar) = (batch.opcodes[index], batch.scalars[index]);
             let operands: [BigUint; 3] = batch.operands.each_ref().map(|all| all[index].into());
             (self.oracle)(&Case { opcode, operands, scalar, bits: U::BITS, divisor_bits: self.divisor_bits })
-                .map(|(first, second, scalar)| (cut(first), cut(second), scalar))
         };
-        (0..batch.opcodes.len()).into_par_iter().map(answer).collect()
+        // Wide values would fill the stack under rayon's recursion, so they are made afterwards.
+        let answers: Vec<oracle::Answer> = (0..batch.opcodes.len()).into_par_iter().map(answer).collect();
+        answers
+            .into_iter()
+            .map(|answer| answer.map(|(first, second, scalar)| (cut(first), cut(second), scalar)))
+            .collect()
     }
 }
 

@@ -54,6 +54,13 @@ impl Case {
         &self.operands[1] << self.bits | &self.operands[0]
     }
 
+    /// Lowest first.
+    fn bytes(&self, value: &BigUint) -> Vec<u8> {
+        let mut bytes: Vec<u8> = value.to_bytes_le();
+        bytes.resize(self.bits as usize / 8, 0);
+        bytes
+    }
+
     fn modulus(&self) -> Result<&BigUint, ArithError> {
         require(!self.operands[2].is_zero(), DivideByZero).map(|()| &self.operands[2])
     }
@@ -102,6 +109,13 @@ pub fn linear(case: &Case) -> Answer {
             (c.clone(), BigUint::ZERO, low_word(&(&word - c.modinv(&word).unwrap())))
         }
         15 => ((a + b) % c, (a + c - b) % c, (a == b).into()),
+        16 => {
+            let (mut first, second) = (case.bytes(a), case.bytes(b));
+            first[(low % (bits / 8)) as usize] = high as u8;
+            let from_the_top: u8 = second[(bits / 8 - 1 - high % (bits / 8)) as usize];
+            (BigUint::from_bytes_be(&first), BigUint::from_bytes_be(&second), from_the_top.into())
+        }
+        17 => return one(BigUint::from_bytes_be(&case.bytes(a))),
         _ => return Err(NO_SUCH_OPCODE),
     })
 }
@@ -173,6 +187,7 @@ pub fn mixed_widths(case: &Case) -> Answer {
         2 => divided(a, &divisor, bits),
         3 => divided(a, &divisor, bits / 2),
         4 => Ok((case.scalar.into(), 0xffff_ffff_0000_0001u64.into(), 0)),
+        5 => require(!divisor.is_zero(), DivideByZero).map(|()| (a % &divisor, case.wide() % &divisor, 0)),
         _ => Err(NO_SUCH_OPCODE),
     }
 }

@@ -1,29 +1,37 @@
 //! One program, so that the suite links once.
 
 mod arithmetic;
+mod arkworks;
 mod batches;
 mod bundles;
+mod bytes;
 mod commands;
+mod compatibility;
 mod conformance;
 mod control_flow;
+mod crates;
 mod data;
+mod debugging;
 mod failures;
 mod fields;
 mod generated_cuda;
 mod generics;
 mod host;
+mod host_functions;
 mod host_types;
 mod interop;
 mod lenience;
 mod lints;
 mod machines;
 mod manual;
+mod modules;
 mod processes;
 mod references;
 mod residue_engine;
 mod stored_numbers;
 mod syntax;
 mod tensor_engine;
+mod traits;
 mod unrolling;
 mod vectors;
 

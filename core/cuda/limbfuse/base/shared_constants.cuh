@@ -21,9 +21,13 @@ constexpr int RESIDUE_JOB_MULTIPLE = 768;
 constexpr int REPORT_CODE_BITS = 8;
 // The bits above those, which hold the site.
 constexpr int REPORT_SITE_BITS = 16;
-// The lowest bits of its second and third words, which hold the low and the high half of the payload.
+// The lowest bits of its other words, which hold the low and the high half of the payload, and the path of calls.
 constexpr int REPORT_PAYLOAD_BITS = 16;
-// Where the instance starts in all three words, so that their minima belong to one instance.
+// Where the instance starts in all four words, so that their minima belong to one instance.
 constexpr int REPORT_INSTANCE_SHIFT = 24;
+// The room for what one launch prints.
+constexpr int LOG_BYTES = 16777216;
+// The head of the log, and that of each record in it. Every record starts at a multiple of this.
+constexpr int LOG_HEAD_BYTES = 16;
 
 }  // namespace limbfuse::detail

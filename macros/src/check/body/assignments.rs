@@ -7,9 +7,10 @@ use syn::spanned::Spanned;
 use super::expressions::start_of;
 use super::inference::Variable;
 use super::literals::unwrapped;
+use super::overloads::trait_for;
 use super::places::{Access, Target};
 use super::{Body, NO_HINT};
-use crate::ir::{BinaryOp, LocalId, Statement};
+use crate::ir::{Argument, BinaryOp, LocalId, Statement};
 use crate::types::Type;
 
 /// The left side of an assignment.
@@ -123,7 +124,7 @@ impl Body<'_, '_> {
                     }
                     parts.push(assignee);
                 }
-                (Assignee::Parts(parts), Type::Array(Box::new(element), array.elems.len() as u64))
+                (Assignee::Parts(parts), element.array(array.elems.len() as u64))
             }
             Expr::Struct(_) | Expr::Call(_) | Expr::Range(_) => self.partial_assignee(written),
             _ => {
@@ -193,10 +194,12 @@ impl Body<'_, '_> {
     pub fn compound_assignment(&mut self, op: BinaryOp, symbol: &str, binary: &syn::ExprBinary) -> LocalId {
         let ((holder, finding), span) = (self.assigned_place(&binary.left), binary.op.span());
         let mut target: Target = self.home_of_value(holder, &binary.left);
+        self.insist_on(&target.ty);
         let ty: Type = self.target_type(&target);
+        let hint: Type = self.right_hint(op, symbol, &ty);
         let (mut right, mut is_by_reference): (LocalId, bool) = (0, false);
         let (computing, goes_on) = self.nested(|body| {
-            let operand: Target = body.target(&binary.right, Self::right_hint(op, &ty));
+            let operand: Target = body.target(&binary.right, &hint);
             is_by_reference = body.is_reference(&operand);
             right = body.read(&body.innermost(operand), start_of(&binary.right));
         });
@@ -210,7 +213,11 @@ impl Body<'_, '_> {
             self.append(computing);
             self.is_reachable &= goes_on;
         }
-        let errors: usize = self.checker.diagnostics.count();
+        let (errors, operands) = (self.checker.diagnostics.count(), [ty.clone(), self.ty(right)]);
+        if target.limb.is_none() && self.is_overloaded(&trait_for(symbol), &operands) {
+            let arguments: Vec<Argument> = vec![Argument::BorrowedMut(target.place), Argument::Value(right)];
+            return self.call_operator(&trait_for(symbol), operands.into(), arguments, span);
+        }
         let left: LocalId = self.read(&target, span);
         let result: LocalId = self.arithmetic_operator(op, symbol, binary, left, right);
         let is_sound: bool = self.checker.diagnostics.count() == errors;

@@ -1,77 +1,123 @@
 //! Calls of helpers, constructors and the language's own functions.
 
 use limbfuse_core::error::ArithError;
+use proc_macro2::Span;
 use syn::{Expr, Ident};
 
 use super::expressions::start_of;
 use super::inference::Variable;
 use super::literals::{integer_literal, unwrapped};
+use super::members::Owner;
 use super::places::Target;
-use super::{Body, NO_HINT};
+use super::{Body, NO_HINT, library};
+use crate::check::Declaration;
 use crate::check::naming::advice_for_unknown;
 use crate::check::resolve::arguments_of;
-use crate::check::signatures::same_owner;
 use crate::diagnostics::{counted, suggestion};
-use crate::ir::{Argument, LocalId, OVERLAPPING_ARGUMENTS, Parameter, Passing, Place, Step, UnaryOp, Value};
-use crate::types::Type;
+use crate::ir::{
+    Argument, Callee, Function, Id, Item, LocalId, OVERLAPPING_ARGUMENTS, Parameter, Passing, Place, Role, Rule, Step,
+    UnaryOp, Value,
+};
+use crate::types::{Bound, Type};
 
-const BUILT_IN: [(&str, usize); 5] = [("instance", 0), ("Ok", 1), ("Err", 1), ("select", 3), ("swap_if", 3)];
+const BUILT_IN: [(&str, usize); 6] =
+    [("instance", 0), ("instances", 0), ("Ok", 1), ("Err", 1), ("select", 3), ("swap_if", 3)];
 
 /// How a function is named: its owner, its name, and the types in its turbofish.
-pub type Naming<'a> = (Option<&'a Type>, &'a Ident, &'a [Type]);
+pub type Naming<'a> = (Option<&'a Owner>, &'a Ident, &'a [Type]);
 
 impl Body<'_, '_> {
-    pub fn find_function(&self, owner: Option<&Type>, name: &Ident) -> Option<usize> {
-        let namesakes: &[usize] = self.checker.function_names.get(&name.to_string())?;
-        let is_meant = |id: &usize| {
-            self.checker.program.functions.get(*id).is_some_and(|each| same_owner(each.owner.as_ref(), owner))
-        };
-        namesakes.iter().copied().find(is_meant)
-    }
-
     pub fn call(&mut self, call: &syn::ExprCall, hint: &Type) -> LocalId {
         let arguments: Vec<&Expr> = call.args.iter().collect();
         let Expr::Path(path) = unwrapped(&call.func) else {
             return self.error(&call.func, "only a function's name can be called; kernels have no closures");
         };
         let (owner, last) = self.split_path(path.qself.as_ref(), &path.path);
-        let name = &last.ident;
-        if owner.is_none() && self.checker.names_type(name, &self.scope) {
-            return self.tuple_struct(&path.path, name, &arguments, hint);
+        let name: &Ident = &last.ident;
+        let helper: Option<Item> =
+            self.checker.named(name, &self.scope, |item| matches!(item, Item::Function(_))).filter(|_| owner.is_none());
+        let is_own_type: bool = self
+            .checker
+            .named(name, &self.scope, Item::is_type)
+            .is_some_and(|item| item.id().block != crate::ir::PRELUDE);
+        if owner.is_none() && self.checker.names_type(name, &self.scope) && (helper.is_none() || is_own_type) {
+            let whole = self.constructor(None, &path.path);
+            return self.positional(&whole, name, Some(&arguments), hint);
         }
-        let generics = self.checker.type_arguments(&arguments_of(last), &self.scope);
-        if let Some(function) = self.find_function(owner.as_ref(), name) {
-            return self.call_function(function, (owner.as_ref(), name, &generics), None, &arguments, hint);
+        if let Some(variant) = helper.is_none().then(|| self.variant_named(owner.as_ref(), last)).flatten() {
+            return self.positional(&variant, name, Some(&arguments), hint);
         }
-        let wanted = BUILT_IN.into_iter().find(|(known, _)| name == known).map(|(_, wanted)| wanted);
-        match (owner, wanted) {
-            (None, Some(wanted)) if self.takes(name, wanted, arguments.len()) => {
+        let generics: Vec<Type> = self.checker.type_arguments(&arguments_of(last), &self.scope);
+        let declared: Option<Option<Item>> = match &owner {
+            Some(owner) => self.declared_member(owner, name, None),
+            None => helper.map(|item| self.checker.declared(Declaration::Item(item), name).then_some(item)),
+        };
+        let wanted: Option<usize> = BUILT_IN.into_iter().find(|(known, _)| name == known).map(|(_, wanted)| wanted);
+        match (declared, owner, wanted) {
+            (Some(Some(Item::Function(id))), owner, _) if self.checker.program.functions[id].role != Role::Constant => {
+                return self.call_function(id, (owner.as_ref(), name, &generics), None, &arguments, hint);
+            }
+            (Some(Some(_)), ..) => {
+                _ = self.error(name, format!("`{name}` is a constant; write it without parentheses"))
+            }
+            (Some(None), ..) => {}
+            (None, Some(owner), _) => return self.built_in_function(owner.ty, name, &generics, &arguments, hint),
+            (None, None, Some(wanted)) if self.takes(name, wanted, arguments.len()) => {
                 return self.built_in(name, &generics, &arguments, hint);
             }
-            (None, Some(_)) | (Some(Type::Error), _) => {}
-            (Some(Type::ArithError | Type::Scalar(_)), _) if !generics.is_empty() => {
+            (None, None, Some(_)) => {}
+            (None, None, None) => self.unknown_function(name),
+        }
+        self.check_anyway(arguments)
+    }
+
+    /// `Type::name(..)`, where the language has it or nothing does.
+    fn built_in_function(
+        &mut self,
+        owner: Type,
+        name: &Ident,
+        generics: &[Type],
+        arguments: &[&Expr],
+        hint: &Type,
+    ) -> LocalId {
+        let template: Option<&str> = library::function(&owner, &name.to_string());
+        match (&owner, template) {
+            (Type::Error, _) => {}
+            (Type::ArithError | Type::Scalar(_), _) | (_, Some(_)) if !generics.is_empty() => {
                 self.error(name, format!("`{name}` takes no type arguments"));
             }
-            (None, None) => self.unknown_function(name),
-            (Some(Type::ArithError), _) => match self.error_variant(name) {
+            (_, Some(source)) => {
+                if let Some(bits) = name.to_string().strip_prefix("from_u").and_then(|bits| bits.parse::<u32>().ok()) {
+                    let problem: String = format!("`{}` is too narrow for a `u{bits}`", self.name(&owner));
+                    self.operation.is_none().then(|| {
+                        self.require(
+                            Rule::Holds(owner.clone(), (u128::MAX >> (128 - bits)).into()),
+                            name.span(),
+                            problem,
+                        )
+                    });
+                }
+                return self.call_template((source, &Self::given_for(&owner)), name, None, arguments);
+            }
+            (Type::ArithError, _) => match self.error_variant(name) {
                 Some(ArithError::User(_)) if self.takes(name, 1, arguments.len()) => {
                     let code = self.typed(arguments[0], &Type::U32);
                     return self.define(Type::ArithError, Value::Unary(UnaryOp::User, code), name.span());
                 }
                 Some(ArithError::User(_)) | None => {}
-                Some(_) => drop(self.error(name, "only `ArithError::User` has a code")),
+                Some(_) => _ = self.error(name, "only `ArithError::User` has a code"),
             },
-            (Some(owner), _) if owner.integer().is_some() && name == "from" && arguments.len() == 1 => {
+            _ if owner.integer().is_some() && name == "from" && arguments.len() == 1 => {
                 return self.scalar_from(owner, arguments[0]);
             }
-            (Some(owner), _) => {
+            _ => {
                 if matches!(owner, Type::Wrapped(..)) && hint != NO_HINT {
                     self.unify(&owner, self.resolved(hint).referent());
                 }
-                return self.library_call(&owner, name, &generics, None, &arguments);
+                return self.library_call(&owner, name, generics, None, arguments);
             }
         }
-        self.check_anyway(arguments)
+        self.check_anyway(arguments.iter().copied())
     }
 
     fn unknown_function(&mut self, name: &Ident) {
@@ -80,14 +126,8 @@ impl Body<'_, '_> {
         {
             return;
         }
-        let helpers = self.checker.items.functions.iter().filter(|function| function.owner.is_none());
-        let known: Vec<String> = helpers.map(|function| function.signature.ident.to_string()).collect();
-        if known.contains(&name.to_string()) {
-            self.error(name, "a constant cannot call a function; write its value out");
-            return;
-        }
-        let nearest =
-            suggestion(&name.to_string(), known.iter().map(String::as_str).chain(BUILT_IN.map(|(name, _)| name)));
+        let known = self.checker.names_of(|item| matches!(item, Item::Function(_)));
+        let nearest: String = suggestion(&name.to_string(), known.chain(BUILT_IN.map(|(name, _)| name)));
         let advice: &str = advice_for_unknown(name, &nearest);
         self.error(name, format!("cannot find the function `{name}`{advice}"));
     }
@@ -99,22 +139,6 @@ impl Body<'_, '_> {
             _ => self.expect(value, &to, argument),
         }
         self.cast(value, to, start_of(argument))
-    }
-
-    fn tuple_struct(&mut self, path: &syn::Path, name: &Ident, arguments: &[&Expr], hint: &Type) -> LocalId {
-        let ty = self.named_struct(path);
-        let members = self.members(&ty);
-        if members.iter().any(|(member, _)| matches!(member, syn::Member::Named(_))) {
-            self.error(name, format!("`{name}` has named fields; write `{name} {{ .. }}`"));
-        } else if !ty.is_excused() && self.takes(name, members.len(), arguments.len()) {
-            if hint != NO_HINT {
-                self.unify(&ty, self.resolved(hint).referent());
-            }
-            let parts =
-                arguments.iter().zip(&members).map(|(argument, (_, field))| self.typed(argument, field)).collect();
-            return self.define(ty, Value::Aggregate(parts), name.span());
-        }
-        self.check_anyway(arguments.iter().copied())
     }
 
     fn built_in(&mut self, name: &Ident, generics: &[Type], arguments: &[&Expr], hint: &Type) -> LocalId {
@@ -131,6 +155,7 @@ impl Body<'_, '_> {
         };
         match text.as_str() {
             "instance" => self.define(Type::USIZE, Value::Instance, span),
+            "instances" => self.define(Type::USIZE, Value::Instances, span),
             "Ok" => {
                 let value: LocalId = self.carried_as(arguments[0], &inner);
                 let ty: Type = self.checker.bounded_in_extent(Type::Result(Box::new(self.resolved(&inner))), name);
@@ -177,18 +202,18 @@ impl Body<'_, '_> {
 
     pub fn call_function(
         &mut self,
-        id: usize,
+        id: Id,
         (owner, name, given): Naming<'_>,
         receiver: Option<(Target, &Expr)>,
         arguments: &[&Expr],
         hint: &Type,
     ) -> LocalId {
-        let function = &self.checker.program.functions[id];
-        let (declared, parameters, result, self_type) =
-            (function.generics.clone(), function.parameters.clone(), function.result.clone(), function.owner.clone());
-        let own_generics =
-            self.checker.items.functions[id].signature.generics.type_params().count().min(declared.len());
-        let refusal = if function.is_kernel {
+        let function: &Function = &self.checker.program.functions[id];
+        let (declared, predicates, parameters) =
+            (function.generics.clone(), function.predicates.clone(), function.parameters.clone());
+        let (result, self_type) = (function.result.clone(), self.checker.program.self_type(function.home));
+        let own_generics: usize = declared.len() - self.checker.program.outer_generics(function.home);
+        let refusal = if function.is_kernel() {
             Some(format!(
                 "`{name}` is a kernel, which only the host can run; move its body to a helper, and call that from both"
             ))
@@ -204,18 +229,22 @@ impl Body<'_, '_> {
         {
             return self.check_anyway(arguments.iter().copied());
         }
-        let mut generics: Vec<Type> = (given.len()..declared.len()).map(|_| self.fresh(Variable::Free)).collect();
-        generics.extend_from_slice(given);
-        self.bounds.extend(declared.into_iter().zip(generics.clone()).map(|(generic, ty)| (generic, ty, name.clone())));
-        if let Some((owner, self_type)) = owner.zip(self_type)
-            && !self.unify(owner, &self_type.substituted(&generics))
-        {
-            return self.error(
-                name,
-                format!("`{name}` belongs to `{}`, not to `{}`", self.name(&self_type), self.name(owner)),
-            );
+        let generics: Vec<Type> = self.open_arguments(&declared, given, name);
+        if let Some((Owner { ty, qualifier }, self_type)) = owner.zip(self_type) {
+            if !self.unify(ty, &self_type.substituted(&generics)) {
+                return self.error(
+                    name,
+                    format!("`{name}` belongs to `{}`, not to `{}`", self.name(&self_type), self.name(ty)),
+                );
+            }
+            qualifier
+                .iter()
+                .flat_map(|each| &each.arguments)
+                .zip(&generics)
+                .for_each(|(given, open)| _ = self.unify(given, open));
         }
-        let result = result.substituted(&generics);
+        predicates.iter().for_each(|predicate| self.oblige(&predicate.substituted(&generics), name.span()));
+        let result: Type = self.normalised(&result.substituted(&generics), name.span());
         // A literal argument can take its type only from what the call is to give.
         if hint != NO_HINT && arguments.iter().all(|argument| integer_literal(argument).is_some()) {
             self.unify(&result, self.resolved(hint).referent());
@@ -226,8 +255,10 @@ impl Body<'_, '_> {
             .chain(arguments.iter().map(|written| (None, *written)));
         let (mut passed, mut as_written): (Vec<Argument>, Vec<Argument>) = Default::default();
         for (parameter, (target, written)) in parameters.iter().zip(&mut pending) {
-            let target: Target = self.argument(parameter, &parameter.ty.substituted(&generics), target, written);
             let span = start_of(written);
+            let ty: Type = self.normalised(&parameter.ty.substituted(&generics), span);
+            self.advance_obligations();
+            let target: Target = self.argument(parameter, &ty, target, written);
             let lend: fn(Place) -> Argument = match parameter.passing {
                 Passing::Value => {
                     let is_table: bool = matches!(target.ty, Type::Slice(_));
@@ -248,7 +279,29 @@ impl Body<'_, '_> {
             as_written.push(argument);
             passed.push(lend(self.held(target, parameter.passing == Passing::BorrowedMut, span).place));
         }
-        self.define(result, Value::Call { function: id, generics, arguments: passed }, name.span())
+        self.advance_obligations();
+        self.define_call(id, generics, passed, result, name.span())
+    }
+
+    pub fn define_call(
+        &mut self,
+        id: Id,
+        generics: Vec<Type>,
+        arguments: Vec<Argument>,
+        result: Type,
+        span: Span,
+    ) -> LocalId {
+        let name: String = syn::ext::IdentExt::unraw(&self.checker.program.functions[id].header.name).to_string();
+        let site = Some(self.site(&name, span).into());
+        self.define(result, Value::Call { callee: Callee::Declared(id, generics), arguments, site, path: 0 }, span)
+    }
+
+    /// In Rust a type parameter could be the reference itself, and a write through it would reach the original.
+    pub fn refuse_lost_borrow(&mut self, written: &Expr, expected: &Type) {
+        let is_open: bool = matches!(self.resolved(expected), open @ Type::Unknown(_) if self.bounds.iter().any(|(generic, ty, _)| generic.bound == Bound::Any && self.resolved(ty) == open));
+        if is_open && matches!(unwrapped(written), Expr::Reference(borrow) if borrow.mutability.is_some()) {
+            self.error(written, "a type parameter cannot be a reference; take `&mut T`, or pass the value");
+        }
     }
 
     fn argument(&mut self, parameter: &Parameter, ty: &Type, receiver: Option<Target>, written: &Expr) -> Target {
@@ -256,7 +309,10 @@ impl Body<'_, '_> {
             (Some(target), Passing::BorrowedMut) => self.lent_mutably(target, written),
             (Some(target), _) => target,
             (None, Passing::BorrowedMut) => self.mutable_argument(written, ty),
-            (None, _) => self.operand(written, ty),
+            (None, _) => {
+                self.refuse_lost_borrow(written, if parameter.passing == Passing::Value { ty } else { NO_HINT });
+                self.operand(written, ty)
+            }
         };
         self.expect_referent(&target, ty, written);
         target

@@ -107,10 +107,12 @@ impl Body<'_, '_> {
             match &join {
                 Some(join) => body.arrive(join, value, tail_of(&link.then_branch)),
                 None if body.unify(&body.ty(value), &Type::UNIT) => {}
-                None => drop(body.error(
-                    choice.if_token,
-                    "this `if` has a value, so it needs an `else`; or end its last line with `;`",
-                )),
+                None => {
+                    _ = body.error(
+                        choice.if_token,
+                        "this `if` has a value, so it needs an `else`; or end its last line with `;`",
+                    )
+                }
             }
         };
         let no = |body: &mut Self| {
@@ -169,8 +171,8 @@ impl Body<'_, '_> {
             None => self.breakables.iter().rposition(|breakable| breakable.takes_plain_jumps),
         };
         match (found, name) {
-            (None, Some(name)) => drop(self.error(name, format!("no enclosing loop or block is labelled `{name}`"))),
-            (None, None) => drop(self.error(keyword, "this belongs inside a loop")),
+            (None, Some(name)) => _ = self.error(name, format!("no enclosing loop or block is labelled `{name}`")),
+            (None, None) => _ = self.error(keyword, "this belongs inside a loop"),
             _ => {}
         }
         // Wherever it was meant to go, a jump does not come back.
@@ -237,15 +239,53 @@ impl Body<'_, '_> {
         self.define(value, Value::Read(Place::of(result).then(Step::OkValue)), span)
     }
 
+    /// The value in an `Option`, after `on_none` has jumped away.
+    pub fn some_or(&mut self, option: LocalId, span: Span, on_none: impl FnOnce(&mut Self)) -> LocalId {
+        let (variant, none) = (
+            self.define(Type::U32, Value::Read(Place::of(option).then(Step::Part(0))), span),
+            self.number(Type::U32, 0, span),
+        );
+        let is_none: LocalId = self.define(Type::BOOL, Value::Equal(variant, none), span);
+        self.branch(is_none, on_none, |_| {});
+        let value: Type = self.ty(option).optional_value().cloned().unwrap_or(Type::Error);
+        self.define(value, Value::Read(Place::of(option).then(Step::Part(1))), span)
+    }
+
+    fn try_option(&mut self, option: LocalId, attempt: &syn::ExprTry) -> LocalId {
+        let (result, span) = (self.result.clone(), attempt.question_token.span);
+        if let Type::Result(_) = result {
+            self.error(
+                attempt.question_token,
+                "this function returns a `Result`, so write `.ok_or(ArithError::User(code))?`",
+            );
+        } else if result.optional_value().is_none() && !result.is_excused() {
+            let advice = format!("return `Option<{}>`, or write `.unwrap()`", self.name(&result));
+            self.error(
+                attempt.question_token,
+                format!("`?` on an `Option` needs a function that returns one; {advice}"),
+            );
+        }
+        self.some_or(option, span, |body| {
+            let none: LocalId = body.define(result, Value::Blank, span);
+            body.push(Statement::Return(none));
+        })
+    }
+
     pub fn try_expression(&mut self, attempt: &syn::ExprTry) -> LocalId {
         let (result, span) = (self.value(&attempt.expr, NO_HINT), attempt.question_token.span);
+        self.insist_on(&self.ty(result));
         let value = match self.ty(result) {
+            Type::Result(value) if self.result.optional_value().is_some() => {
+                self.error(attempt.question_token, "this function returns an `Option`, so write `.ok()?`");
+                return self.excused(*value);
+            }
             Type::Result(value) => *value,
+            ty if ty.optional_value().is_some() => return self.try_option(result, attempt),
             ty if ty.is_excused() => return result,
             ty => {
                 self.error(
                     attempt.question_token,
-                    format!("`?` needs a `Result`, and this is `{}`; remove it", self.name(&ty)),
+                    format!("`?` needs a `Result` or an `Option`, and this is `{}`; remove it", self.name(&ty)),
                 );
                 return result;
             }

@@ -10,7 +10,7 @@ use quote::ToTokens;
 
 use super::Body;
 use super::patterns::Pattern;
-use crate::ir::Program;
+use crate::ir::{Brackets, Program, Variant};
 use crate::limits::{MAX_COVERAGE_STEPS, with_stack};
 use crate::types::{Scalar, Type};
 
@@ -31,6 +31,15 @@ fn expand<'p>(mut row: Row<'p>, rows: &mut Vec<Row<'p>>) {
         Some(Pattern::Or(cases)) => cases.iter().for_each(|case| expand([row.clone(), vec![case]].concat(), rows)),
         next => rows.push([row, Vec::from_iter(next)].concat()),
     }
+}
+
+fn parts_of(head: &Pattern) -> &[(usize, Pattern)] {
+    if let Pattern::Parts(parts) = head { parts } else { &[] }
+}
+
+fn part_at(head: &Pattern, position: usize) -> &Pattern {
+    let parts: &[(usize, Pattern)] = parts_of(head);
+    parts.binary_search_by_key(&position, |part| part.0).map_or(WILDCARD, |found| &parts[found].1)
 }
 
 struct Search<'a> {
@@ -56,7 +65,7 @@ impl Body<'_, '_> {
             _ if search.steps > MAX_COVERAGE_STEPS => {
                 self.error(at, format!("it takes over {MAX_COVERAGE_STEPS} steps to see whether every value is matched; end a `match` with `_ => ..`"));
             }
-            Some(value) => drop(self.error(at, problem(&value))),
+            Some(value) => _ = self.error(at, problem(&value)),
             None => {}
         }
     }
@@ -87,6 +96,7 @@ impl Search<'_> {
             rows.iter().map(|row| row[row.len() - 1]).filter(|head| !head.matches_all()).collect();
         match (heads.first(), ty) {
             (Some(Pattern::Parts(_)), _) => self.by_parts(rows, types, ty, &heads),
+            (Some(Pattern::Case(..)), _) => self.by_variants(rows, types, ty),
             (Some(_), Type::Result(value)) => {
                 let mut variant = |name: &str, inside: Type, open: fn(&Pattern) -> Option<Row<'_>>| {
                     self.in_form(rows, types, vec![inside], open, |inside| format!("{name}({})", inside.concat()))
@@ -106,14 +116,36 @@ impl Search<'_> {
         }
     }
 
+    fn by_variants(&mut self, rows: &[Row<'_>], types: &[Type], ty: &Type) -> Missed {
+        let (declared, fields) = (self.program.as_enum(ty)?, self.program.parts(ty));
+        let prefix: String =
+            if ty.optional_value().is_some() { String::new() } else { format!("{}::", declared.header.name) };
+        declared.variants.iter().enumerate().find_map(|(position, Variant { header, brackets, fields: own, .. })| {
+            let spell = |inside: Vec<String>| match brackets {
+                Brackets::None => format!("{prefix}{}", header.name),
+                Brackets::Round => format!("{prefix}{}({})", header.name, inside.join(", ")),
+                Brackets::Curly => format!("{prefix}{} {{ .. }}", header.name),
+            };
+            self.in_form(
+                rows,
+                types,
+                fields[own.clone()].to_vec(),
+                |head| match head {
+                    Pattern::Case(variant, inner, _) if *variant == position => {
+                        Some(own.clone().map(|at| part_at(inner, at)).collect())
+                    }
+                    _ => None,
+                },
+                spell,
+            )
+        })
+    }
+
     /// Only the parts that some pattern names become columns.
     fn by_parts(&mut self, rows: &[Row<'_>], types: &[Type], ty: &Type, heads: &[&Pattern]) -> Missed {
-        fn parts_of(head: &Pattern) -> &[(usize, Pattern)] {
-            if let Pattern::Parts(parts) = head { parts } else { &[] }
-        }
         let named: BTreeSet<usize> = heads.iter().flat_map(|head| parts_of(head)).map(|part| part.0).collect();
         let (all, len): (Vec<Type>, usize) = match ty {
-            Type::Array(element, len) => (vec![(**element).clone()], *len as usize),
+            Type::Array(element, _) => (vec![(**element).clone()], ty.known_len().unwrap_or(0) as usize),
             _ => (self.program.parts(ty), self.program.parts(ty).len()),
         };
         let columns: Vec<usize> =
@@ -124,13 +156,7 @@ impl Search<'_> {
             rows,
             types,
             inside,
-            |head| {
-                let parts = parts_of(head);
-                let at = |column: &usize| {
-                    parts.binary_search_by_key(column, |part| part.0).map_or(WILDCARD, |found| &parts[found].1)
-                };
-                Some(columns.iter().map(at).collect())
-            },
+            |head| Some(columns.iter().map(|&column| part_at(head, column)).collect()),
             |inside| format!("({})", inside.join(separator)),
         )
     }

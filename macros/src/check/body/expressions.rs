@@ -93,11 +93,11 @@ impl Body<'_, '_> {
             Expr::Continue(jump) => self.continue_expression(jump),
             Expr::Return(jump) => self.return_expression(jump),
             Expr::Try(attempt) => self.try_expression(attempt),
-            Expr::Macro(call) => self.refuse_macro(&call.mac),
+            Expr::Macro(call) => self.macro_call(&call.mac, hint),
             Expr::Closure(_) => {
                 self.error(expression, "kernels have no closures; write a helper function in the block")
             }
-            Expr::Range(_) => self.error(expression, "a range belongs in a `for` loop or a pattern"),
+            Expr::Range(_) => self.error(expression, "a range belongs in a `for` loop, an index or a pattern"),
             Expr::Let(_) => {
                 self.error(expression, "`let` in an expression belongs in the condition of an `if` or a `while`")
             }
@@ -112,21 +112,6 @@ impl Body<'_, '_> {
             self.expect(value, ty, expression);
         }
         value
-    }
-
-    pub fn refuse_macro(&mut self, call: &syn::Macro) -> LocalId {
-        let name = call.path.segments.last().map(|segment| segment.ident.to_string()).unwrap_or_default();
-        let advice = match name.trim_start_matches("debug_") {
-            "assert" | "assert_eq" | "assert_ne" | "panic" | "unreachable" => {
-                "to fail, return `Err(ArithError::User(code))`"
-            }
-            "println" | "print" | "eprintln" | "dbg" => "to see a value, return it",
-            "cfg" => "put `#[cfg(..)]` on the statement, or on each of two constants of one name",
-            "vec" => "write an array",
-            "matches" => "write a `match`",
-            _ => "write a helper function, or put the `macro_rules!` around the whole block",
-        };
-        self.error(&call.path, format!("kernels have no macros; {advice}"))
     }
 
     /// Checks the arguments of a call that already has an error, for errors of their own.

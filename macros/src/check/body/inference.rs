@@ -4,7 +4,7 @@ use num_bigint::BigInt;
 use quote::ToTokens;
 
 use super::Body;
-use crate::ir::{Code, Constraint, LocalId};
+use crate::ir::{Code, Constraint, LocalId, pairs_of};
 use crate::limits::MAX_TUPLE_LEN;
 use crate::types::{Scalar, Type};
 
@@ -105,12 +105,7 @@ impl Body<'_, '_> {
             (Type::Unknown(a), Type::Unknown(b)) => self.solve(a.max(b), Type::Unknown(a.min(b))),
             (Type::Unknown(id), other) | (other, Type::Unknown(id)) => self.solve(id, other),
             (Type::Error, _) | (_, Type::Error) => true,
-            (a @ Type::UintOf(_), b) | (b, a @ Type::UintOf(_)) if a.children().len() != b.children().len() => false,
-            (a, b) => {
-                let outline =
-                    |ty: &Type| if let Type::UintOf(_) = ty { Type::Never } else { ty.map_children(|_| Type::Never) };
-                outline(&a) == outline(&b) && a.children().iter().zip(b.children()).all(|(a, b)| self.unify(a, b))
-            }
+            (a, b) => pairs_of(&a, &b).is_some_and(|pairs| pairs.iter().all(|(a, b)| self.unify(a, b))),
         }
     }
 
@@ -148,7 +143,10 @@ impl Body<'_, '_> {
 
     /// Gives every local its final type and runs the checks that waited. Returns the constraints that are still open.
     pub fn settle_types(&mut self) -> Vec<Constraint> {
+        self.advance_obligations();
         self.settle_signs();
+        self.settle_obligations();
+        self.settle_ranges();
         self.check_literals();
         self.settle_references();
         for (generic, argument, at) in std::mem::take(&mut self.bounds) {
@@ -156,7 +154,13 @@ impl Body<'_, '_> {
             if !matches!(argument, Type::Unknown(_)) {
                 self.checker.bounded(&generic, argument, at);
             } else if !self.has_errors() {
-                self.error(&at, format!("cannot tell what `{}` is here; name it, as in `{at}::<..>`", generic.name));
+                let advice: String = match generic.name.to_string().as_str() {
+                    _ if at == "into" => "write `Type::from(..)`".to_owned(),
+                    "Self" => format!("write `<Type as Trait>::{at}`"),
+                    _ if at == "try_into" => "bind the array with a `let` that has its type".to_owned(),
+                    _ => format!("name it, as in `{at}::<..>`"),
+                };
+                self.error(&at, format!("cannot tell what `{}` is here; {advice}", generic.name));
             }
         }
         let mut open = Vec::new();

@@ -43,10 +43,11 @@ impl Body<'_, '_> {
             Lit::Int(integer) => self.integer(integer, false, hint),
             Lit::Bool(flag) => self.number(Type::BOOL, u8::from(flag.value), flag.span),
             Lit::Byte(byte) => self.number(Type::Scalar(Scalar::U8), byte.value(), byte.span()),
+            Lit::ByteStr(text) => self.byte_string(text),
             Lit::Float(_) => self.error(literal, "kernels have no floats"),
             _ => self.error(
                 literal,
-                "kernels have no text; write a number as a plain literal, however wide, as in `0x1234`",
+                "kernels have no text; write bytes as `b\"..\"`, and a number as a plain literal, however wide, as in `0x1234`",
             ),
         }
     }
@@ -67,7 +68,7 @@ impl Body<'_, '_> {
                 return self.error(
                     literal,
                     format!(
-                        "kernels have no `{suffix}`; the suffixes are `u8`, `u32`, `u64`, `usize`, `i32` and `i64`"
+                        "kernels have no `{suffix}`; the suffixes are `u8`, `u16`, `u32`, `u64`, `u128`, `usize`, `i32` and `i64`"
                     ),
                 );
             }

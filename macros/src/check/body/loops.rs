@@ -7,8 +7,8 @@ use syn::{Attribute, Pat};
 use super::Body;
 use super::control::{Breakable, Join, tail_of};
 use super::scopes::Name;
-use super::walks::Walk;
-use crate::ir::{BinaryOp, Label, LocalId, Place, Statement, Value};
+use super::walks::{Item, Walk};
+use crate::ir::{BinaryOp, Label, LocalId, Place, Statement, Unroll, Value};
 use crate::parse::find_attribute;
 use crate::types::Type;
 
@@ -47,7 +47,10 @@ impl Body<'_, '_> {
             });
             tail(body);
         });
-        self.push(Statement::Loop(statements, find_attribute(attributes, "unroll").map(|unroll| unroll.path().span())));
+        self.push(Statement::Loop(
+            statements,
+            find_attribute(attributes, "unroll").map(|unroll| Unroll { span: unroll.path().span() }),
+        ));
     }
 
     pub fn plain_loop(&mut self, repeated: &syn::ExprLoop, hint: &Type) -> LocalId {
@@ -97,25 +100,30 @@ impl Body<'_, '_> {
     }
 
     fn bind_item(&mut self, pattern: &Pat, walk: &Walk, current: LocalId) {
-        let span: Span = pattern.span();
-        let count: Option<LocalId> = walk.counter.map(|counter| self.steps_to(counter, current, span));
-        let item: LocalId = walk.elements.as_ref().map_or(current, |elements| self.item(elements, current, span));
-        match (count, pattern) {
-            (None, _) => self.bind_irrefutable(pattern, self.target_of(item)),
-            (Some(count), Pat::Tuple(pair))
+        let item: Item = self.item_at(walk, current, pattern.span());
+        self.bind_parts(pattern, item);
+    }
+
+    /// A pair that its pattern takes apart is never made.
+    fn bind_parts(&mut self, pattern: &Pat, item: Item) {
+        match (item, pattern) {
+            (Item::Pair(parts), Pat::Tuple(pair))
                 if pair.elems.len() == 2 && !pair.elems.iter().any(|part| matches!(part, Pat::Rest(_))) =>
             {
-                self.bind_irrefutable(&pair.elems[0], self.target_of(count));
-                self.bind_irrefutable(&pair.elems[1], self.target_of(item));
+                pair.elems.iter().zip(*parts).for_each(|(pattern, part)| self.bind_parts(pattern, part));
             }
-            (Some(count), _) => {
-                let pair: LocalId = self.define(
-                    Type::Tuple(vec![Type::USIZE, self.ty(item)]),
-                    Value::Aggregate(vec![count, item]),
-                    span,
-                );
-                self.bind_irrefutable(pattern, self.target_of(pair));
+            (item, _) => {
+                let whole: LocalId = self.whole_item(item, pattern.span());
+                self.bind_irrefutable(pattern, self.target_of(whole));
             }
         }
+    }
+
+    fn whole_item(&mut self, item: Item, span: Span) -> LocalId {
+        let parts: [LocalId; 2] = match item {
+            Item::Single(value) => return value,
+            Item::Pair(parts) => parts.map(|part| self.whole_item(part, span)),
+        };
+        self.define(Type::Tuple(parts.map(|part| self.ty(part)).into()), Value::Aggregate(parts.into()), span)
     }
 }

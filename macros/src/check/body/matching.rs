@@ -8,6 +8,7 @@ use super::expressions::start_of;
 use super::patterns::{BindingMode, Pattern};
 use super::places::{Access, Target};
 use super::references::NO_LIMB_REFERENCE;
+use super::scopes::Name;
 use super::{Body, NO_HINT};
 use crate::ir::{
     Argument, BinaryOp, Label, LocalId, Mention, Place, Root, Statement, Step, UnaryOp, Value, any_statement,
@@ -36,6 +37,7 @@ impl Body<'_, '_> {
     /// What a pattern looks at. A limb has no place, so it is read once.
     pub fn scrutinee(&mut self, expression: &Expr, hint: &Type) -> Target {
         let target: Target = self.target(expression, hint);
+        self.advance_obligations();
         if target.limb.is_none() {
             return target;
         }
@@ -56,7 +58,7 @@ impl Body<'_, '_> {
     /// Each pattern inside this one, with the place that it matches.
     fn inner_matches<'p>(&mut self, pattern: &'p Pattern, whole: &Target) -> Vec<(&'p Pattern, Target)> {
         let (inner, op, ty, span) = match (pattern, self.target_type(whole)) {
-            (Pattern::Bind { inner, .. }, _) => return vec![(inner, whole.clone())],
+            (Pattern::Bind { inner, .. } | Pattern::Case(_, inner, _), _) => return vec![(inner, whole.clone())],
             (Pattern::Deref(inner), _) => return vec![(inner, self.dereferenced(whole.clone(), true))],
             (Pattern::Parts(parts), _) => {
                 return parts.iter().map(|(position, part)| (part, self.part_of(whole.clone(), *position))).collect();
@@ -111,6 +113,12 @@ impl Body<'_, '_> {
                 );
                 require(self, Value::Equal(code, wanted), true, *span);
             }
+            Pattern::Case(variant, _, span) => {
+                let found: LocalId =
+                    self.define(Type::U32, Value::Read(target.place.clone().then(Step::Part(0))), *span);
+                let wanted: LocalId = self.number(Type::U32, *variant, *span);
+                require(self, Value::Equal(found, wanted), true, *span);
+            }
             Pattern::Or(cases) => self.labelled(|body, matched| {
                 for case in cases {
                     body.labelled(|body, next| {
@@ -140,6 +148,7 @@ impl Body<'_, '_> {
                 let local: LocalId = self.own(value, first);
                 self.name_local(name, *is_mutable, local);
             }
+            Pattern::Or(cases) if !pattern.names().is_empty() => self.bind_alternatives(pattern, cases, target),
             Pattern::Refused(names) => {
                 for name in names {
                     let unknown = self.excused(Type::Error);
@@ -150,6 +159,35 @@ impl Body<'_, '_> {
         }
         for (inner, part) in self.inner_matches(pattern, target) {
             self.bind(inner, &part);
+        }
+    }
+
+    /// The names take their values from the first alternative that matches.
+    fn bind_alternatives(&mut self, pattern: &Pattern, cases: &[Pattern], target: &Target) {
+        let names: Vec<(&syn::Ident, bool)> = pattern.names();
+        let joins: Vec<Join> = names.iter().map(|(name, _)| self.open_join(NO_HINT, name.span())).collect();
+        self.labelled(|body, done| {
+            for (position, case) in cases.iter().enumerate() {
+                body.labelled(|body, next| {
+                    if position + 1 < cases.len() {
+                        body.test(case, target, next);
+                    }
+                    body.bind(case, target);
+                    for (name, _) in case.names() {
+                        let join =
+                            names.iter().position(|(first, _)| Name::of(first) == Name::of(name)).map(|at| &joins[at]);
+                        if let Some((join, value)) = join.zip(body.binding(name).map(|binding| binding.local)) {
+                            body.arrive(join, value, name);
+                        }
+                    }
+                    body.push(Statement::Break(done));
+                });
+            }
+        });
+        for ((name, is_mutable), join) in names.into_iter().zip(&joins) {
+            let value: LocalId = self.close_join(join);
+            let local: LocalId = self.define(self.ty(value), Value::Read(Place::of(value)), name.span());
+            self.name_local(name, is_mutable, local);
         }
     }
 
@@ -230,6 +268,12 @@ impl Body<'_, '_> {
         next: Label,
         arm: impl FnOnce(&mut Self),
     ) {
+        if pattern.binds_in_alternatives() {
+            self.error(
+                guard,
+                "a pattern that binds names inside a `|` takes no guard; write one arm for each alternative",
+            );
+        }
         let (first, span, mut repeats) = (self.code.locals.len(), start_of(guard), false);
         let (attempt, can_refuse) = self.nested(|body| {
             body.labelled(|body, refused| {

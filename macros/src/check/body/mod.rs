@@ -3,16 +3,23 @@
 mod aggregates;
 mod assignments;
 mod calls;
+mod constructors;
 mod control;
 mod coverage;
 mod expressions;
+mod formats;
 mod inference;
+mod library;
 mod literals;
 mod loops;
+mod macros;
 mod matching;
+mod members;
 mod methods;
+mod obligations;
 mod operations;
 mod operators;
+mod overloads;
 mod paths;
 mod patterns;
 mod places;
@@ -20,6 +27,7 @@ mod references;
 mod scopes;
 mod signs;
 mod statements;
+mod templates;
 mod walks;
 
 use std::collections::HashSet;
@@ -30,16 +38,20 @@ use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Attribute, Expr, FnArg, Ident, Pat};
 
-use super::{Checker, Scope};
+pub use literals::unwrapped;
+
+use super::prelude::built_in_body;
+use super::{Checker, Declaration, Scope};
 use crate::ir::{
-    BinaryOp, Code, Constraint, Label, Local, LocalId, Parameter, Passing, Place, Reference, Rule, Site, SiteId,
-    Statement, Value,
+    BinaryOp, Code, Constraint, Function, Id, Item, Label, Local, LocalId, Parameter, Passing, Place, Predicate,
+    Reference, Rule, Site, Statement, Value,
 };
 use crate::limits::MAX_LOCAL_BYTES;
-use crate::parse;
 use crate::types::{Generic, Type};
+use crate::{parse, passes};
 use control::Breakable;
 use inference::Variable;
+use obligations::Obligation;
 use places::{Access, Target};
 use references::Loan;
 use scopes::{Binding, Name};
@@ -51,6 +63,10 @@ const NO_HINT: &Type = &Type::Error;
 struct Body<'a, 'b> {
     checker: &'a mut Checker<'b>,
     scope: Scope,
+    /// The scope's bounds, with their consequences.
+    assumed: Vec<Predicate>,
+    /// The method whose template is being checked, which its failures are to name.
+    operation: Option<String>,
     /// Those of the function, which may allow its warnings.
     attributes: &'a [Attribute],
     result: Type,
@@ -71,19 +87,29 @@ struct Body<'a, 'b> {
     literals: Vec<(LocalId, num_bigint::BigInt)>,
     constraints: Vec<Constraint>,
     bounds: Vec<(Generic, Type, Ident)>,
+    obligations: Vec<(Obligation, Span)>,
+    counted_ranges: Vec<(LocalId, Span)>,
     signs: Signs,
     literal_shifts: Vec<(LocalId, u64, Span)>,
     errors_before: usize,
 }
 
-pub fn check_function(checker: &mut Checker<'_>, id: usize, item: &parse::Function) {
-    let function = &checker.program.functions[id];
-    let scope = Scope { generics: function.generics.clone(), self_type: function.owner.clone() };
-    let (parameters, result, is_kernel) = (function.parameters.clone(), function.result.clone(), function.is_kernel);
-    let mut body = Body::new(checker, scope, &item.attributes, result.clone());
-    for parameter in &parameters {
-        let Parameter { name, ty, passing, span, .. } = parameter.clone();
-        body.code.locals.push(Local { name: Some(name), ty, passing, span });
+pub fn check_function(checker: &mut Checker<'_>, id: Id, item: &parse::Function) {
+    let (Some(block), true) =
+        (&item.body, checker.declared(Declaration::Item(Item::Function(id)), &item.signature.ident))
+    else {
+        return;
+    };
+    let function: Function = checker.program.functions[id].clone();
+    let (is_kernel, span) = (function.is_kernel(), function.header.name.span());
+    let Function { home, generics, predicates, mut parameters, result, .. } = function;
+    let scope = Scope { generics, predicates, ..checker.scope_of(home) };
+    let mut body = Body::new(checker, scope, &item.attributes, Type::Error);
+    let result: Type = body.normalised(&result, span);
+    body.result = result.clone();
+    for parameter in &mut parameters {
+        parameter.ty = body.normalised(&parameter.ty, span);
+        let span: Span = body.add_parameter(parameter);
         // A kernel works on a copy of its `&mut T`, so that a failure can leave the original alone.
         if is_kernel && parameter.reference == Reference::Mutable && parameter.table_element().is_none() {
             body.limit_size(parameter.ty.clone(), span);
@@ -92,9 +118,9 @@ pub fn check_function(checker: &mut Checker<'_>, id: usize, item: &parse::Functi
     for (local, input) in item.signature.inputs.iter().enumerate() {
         body.bind_parameter(local, &parameters[local], input);
     }
-    let value: LocalId = body.block(&item.body, &result);
+    let value: LocalId = body.block(block, &result);
     let value: LocalId = body.plain(value, body.code.locals[value].span);
-    match item.body.stmts.last() {
+    match block.stmts.last() {
         Some(last @ syn::Stmt::Expr(_, None)) => body.expect(value, &result, last),
         _ if body.unify(&body.ty(value), &result) => {}
         last => {
@@ -111,9 +137,35 @@ pub fn check_function(checker: &mut Checker<'_>, id: usize, item: &parse::Functi
         }
     }
     body.push(Statement::Return(value));
-    let (code, constraints) = body.finish();
-    let function = &mut checker.program.functions[id];
-    (function.code, function.constraints) = (code, constraints);
+    let (code, constraints) = body.finish(parameters.len());
+    let function: &mut Function = &mut checker.program.functions[id];
+    (function.is_sound, function.code, function.constraints) = (code.is_some(), code.unwrap_or_default(), constraints);
+}
+
+/// Gives a method of an operator's trait, whose signature has its types, the body that the language has for them.
+pub fn check_built_in(checker: &mut Checker<'_>, function: &mut Function, span: Span) {
+    let scope =
+        Scope { generics: function.generics.clone(), predicates: function.predicates.clone(), ..Scope::default() };
+    let mut body = Body::new(checker, scope, &[], function.result.clone());
+    function.parameters.iter().for_each(|parameter| _ = body.add_parameter(&Parameter { span, ..parameter.clone() }));
+    let operands: Vec<LocalId> = function
+        .parameters
+        .iter()
+        .enumerate()
+        .map(|(local, parameter)| body.parameter_value(local, parameter))
+        .collect();
+    let is_same: bool = function.header.name == "from" && function.parameters[0].ty == function.result;
+    let source: String = if is_same { "a".to_owned() } else { built_in_body(&function.header.name.to_string()) };
+    let value: LocalId = body.inline(&source, &vec![("T", function.result.clone())], &operands, span);
+    body.push(Statement::Return(value));
+    let (code, constraints) = body.finish(operands.len());
+    (function.is_sound, function.code, function.constraints) = (code.is_some(), code.unwrap_or_default(), constraints);
+    // One instance serves every call, so a failure takes its place from the call.
+    crate::ir::walk_mut(&mut function.code.statements, &mut |statement| {
+        if let Statement::Fail(_, site) | Statement::Let(_, Value::Operation { site: Some(site), .. }) = statement {
+            std::rc::Rc::make_mut(site).place = None;
+        }
+    });
 }
 
 /// The code of a constant, which returns its value.
@@ -128,8 +180,13 @@ pub fn check_initialiser(checker: &mut Checker<'_>, expression: &Expr, ty: &Type
 
 impl<'a, 'b> Body<'a, 'b> {
     fn new(checker: &'a mut Checker<'b>, scope: Scope, attributes: &'a [Attribute], result: Type) -> Self {
+        if !scope.predicates.is_empty() {
+            checker.declare_impls();
+        }
         Body {
             errors_before: checker.diagnostics.count(),
+            assumed: checker.program.implied(&scope.predicates),
+            operation: None,
             checker,
             scope,
             attributes,
@@ -145,12 +202,15 @@ impl<'a, 'b> Body<'a, 'b> {
             literals: Vec::new(),
             constraints: Vec::new(),
             bounds: Vec::new(),
+            obligations: Vec::new(),
+            counted_ranges: Vec::new(),
             signs: Signs::default(),
             literal_shifts: Vec::new(),
         }
     }
 
-    fn finish(mut self) -> (Code, Vec<Constraint>) {
+    /// The code without references, unless it has an error, and the constraints that are still open.
+    fn finish(mut self, parameters: usize) -> (Option<Code>, Vec<Constraint>) {
         let mut open: Vec<Constraint> = self.settle_types();
         let mut seen: HashSet<&Type> = HashSet::new();
         let is_held = |local: &&Local| local.passing == Passing::Value && !matches!(local.ty, Type::Reference(..));
@@ -161,7 +221,18 @@ impl<'a, 'b> Body<'a, 'b> {
         for constraint in std::mem::take(&mut self.constraints) {
             self.checker.settle(constraint, &mut open);
         }
-        (self.code, open)
+        passes::check_initialisation(&self.code, self.checker.diagnostics);
+        if self.has_errors() || self.code.locals.iter().any(|local| local.ty.mentions(&Type::is_excused)) {
+            return (None, open);
+        }
+        let Checker { program, diagnostics, .. } = self.checker;
+        let code: Code = passes::simplified(
+            &passes::lower_references(self.code, program, diagnostics),
+            parameters,
+            program,
+            diagnostics,
+        );
+        ((diagnostics.count() == self.errors_before).then_some(code), open)
     }
 
     fn limit_size(&mut self, ty: Type, span: Span) {
@@ -177,14 +248,27 @@ impl<'a, 'b> Body<'a, 'b> {
         self.constraints.push(Constraint { rule, message, span });
     }
 
+    /// Gives its span.
+    fn add_parameter(&mut self, parameter: &Parameter) -> Span {
+        let Parameter { name, ty, passing, span, .. } = parameter.clone();
+        self.code.locals.push(Local { name: Some(name), ty, passing, span });
+        span
+    }
+
+    /// What a parameter's name stands for: its local, or a reference to that.
+    fn parameter_value(&mut self, local: LocalId, parameter: &Parameter) -> LocalId {
+        let access: Access = match parameter.reference {
+            Reference::None => return local,
+            Reference::Shared => Access::Shared,
+            Reference::Mutable => Access::Mutable,
+        };
+        let reference: LocalId = self.reborrow(Target { access, ..self.target_of(local) }, parameter.span);
+        self.make_alias(reference);
+        reference
+    }
+
     fn bind_parameter(&mut self, local: LocalId, parameter: &Parameter, input: &FnArg) {
-        let mut value: LocalId = local;
-        if parameter.reference != Reference::None {
-            let access: Access =
-                if parameter.reference == Reference::Mutable { Access::Mutable } else { Access::Shared };
-            value = self.reborrow(Target { access, ..self.target_of(local) }, parameter.span);
-            self.make_alias(value);
-        }
+        let value: LocalId = self.parameter_value(local, parameter);
         let (name, is_mutable): (Ident, bool) = match input {
             FnArg::Receiver(receiver) => (
                 Ident::new("self", receiver.self_token.span),
@@ -293,17 +377,16 @@ impl<'a, 'b> Body<'a, 'b> {
         self.is_reachable = falls_through || self.reached_labels.contains(&label);
     }
 
-    fn site(&mut self, operation: &str, span: Span) -> SiteId {
-        let sites = &mut self.checker.program.sites;
-        sites.push(Site { operation: operation.to_owned(), line: span.start().line as u32, message: None });
-        sites.len() - 1
+    fn site(&mut self, operation: &str, span: Span) -> Site {
+        let operation: String = self.operation.clone().unwrap_or_else(|| operation.to_owned());
+        Site { operation, place: Some(self.checker.place_of(span)), message: None }
     }
 
     /// Stops the instance, under every policy, unless the condition holds.
     fn guard(&mut self, condition: LocalId, error: ArithError, operation: &str, span: Span) {
         self.unless(condition, |body| {
             let (error, site) = (body.define(Type::ArithError, Value::Error(error), span), body.site(operation, span));
-            body.push(Statement::Fail(error, site));
+            body.push(Statement::Fail(error, site.into()));
         });
     }
 }

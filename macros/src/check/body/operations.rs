@@ -9,57 +9,13 @@ use syn::{Expr, Ident};
 use super::{Body, NO_HINT};
 use crate::check::naming::{NARROW_FIRST, PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::{counted, suggestion};
-use crate::ir::{LocalId, Rule, SiteId, Value};
-use crate::types::{Scalar, Type, Wrapper};
+use crate::ir::{Home, LocalId, Rule, Value, rows_for, sort_of, subject_of, type_of};
+use crate::types::{Scalar, Type};
 
 #[derive(Clone, Copy)]
 pub struct Operand<'e> {
     pub local: LocalId,
     pub written: &'e Expr,
-}
-
-type Rows = Vec<&'static Operation>;
-
-fn sort_of(ty: &Type) -> Option<Sort> {
-    match ty {
-        Type::Wrapped(Wrapper::Wide, _) => Some(Sort::Wide),
-        Type::Wrapped(Wrapper::Mont, _) => Some(Sort::Mont),
-        Type::Wrapped(Wrapper::Barrett, _) => Some(Sort::Barrett),
-        Type::Wrapped(Wrapper::MontgomeryModulus, _) => Some(Sort::Modulus),
-        _ if ty.is_field() => Some(Sort::F),
-        _ => ty.is_uint().then_some(Sort::U),
-    }
-}
-
-/// A row's `F`, or else its `U`, for an operation of this owner.
-fn subject_of(owner: &Type) -> Type {
-    if owner.is_field() { owner.clone() } else { owner.uint().unwrap_or(Type::Error) }
-}
-
-/// `None` for a sort that the operands or the turbofish decide.
-fn type_of(sort: Sort, subject: &Type) -> Option<Type> {
-    let uint = subject.uint().unwrap_or_else(|| subject.clone());
-    Some(match (sort, &uint) {
-        (Sort::U, _) => uint,
-        (Sort::F, _) => subject.clone(),
-        (Sort::Wide, _) => uint.wrapped(Wrapper::Wide),
-        (Sort::Mont, _) => uint.wrapped(Wrapper::Mont),
-        (Sort::Barrett, _) => uint.wrapped(Wrapper::Barrett),
-        (Sort::Modulus, _) => uint.wrapped(Wrapper::MontgomeryModulus),
-        (Sort::Limbs, Type::Uint(descriptor)) => Type::Array(Box::new(Type::U32), (descriptor.bits / 32).into()),
-        (Sort::Bool, _) => Type::BOOL,
-        (Sort::U32, _) => Type::U32,
-        (Sort::U64, _) => Type::U64,
-        (Sort::I32, _) => Type::I32,
-        _ => return None,
-    })
-}
-
-pub fn rows_for(owner: &Type, name: &str, is_form: impl Fn(Form) -> bool) -> Rows {
-    OPERATIONS
-        .iter()
-        .filter(|row| row.name == name && is_form(row.form) && Some(row.owner()) == sort_of(owner))
-        .collect()
 }
 
 impl Body<'_, '_> {
@@ -88,7 +44,7 @@ impl Body<'_, '_> {
             (Some(Sort::Mont), "*") => "; write `a.mul_montgomery(b, &m)`",
             (Some(Sort::Mont), "+" | "-") => "; write `a.add_mod(b, &m)` or `a.sub_mod(b, &m)`",
             (Some(Sort::F), "/") => "; multiply by `b.inv()?`",
-            _ if matches!(owner, Type::Result(_)) => UNWRAP_FIRST,
+            _ if matches!(owner, Type::Result(_)) || owner.optional_value().is_some() => UNWRAP_FIRST,
             _ => "",
         };
         self.error(token, format!("`{}` has no `{symbol}`{advice}", self.name(&owner)))
@@ -157,7 +113,7 @@ impl Body<'_, '_> {
         // `Wide::new(lo, hi)` and its like take their descriptor from an operand.
         if let Type::Unknown(id) = subject_of(&self.resolved(owner)) {
             match operands.iter().map(|operand| self.ty(operand.local)).find(|ty| ty.is_uint() || ty.is_excused()) {
-                Some(uint) => drop(self.unify(&Type::Unknown(id), &uint)),
+                Some(uint) => _ = self.unify(&Type::Unknown(id), &uint),
                 None => {
                     return self.error(
                         arguments[0],
@@ -183,16 +139,32 @@ impl Body<'_, '_> {
         let (written, sort) = (name.to_string(), sort_of(owner));
         let elsewhere =
             OPERATIONS.iter().find(|row| row.name == written && row.form == Form::Method).map(Operation::owner);
-        let declared = self
-            .checker
-            .program
+        let program = &self.checker.program;
+        let is_owners =
+            |home: Home| program.self_type(home).is_some_and(|ty| crate::check::names::same_owner(&ty, owner));
+        let functions = program
             .functions
             .iter()
-            .filter(|function| crate::check::signatures::same_owner(function.owner.as_ref(), Some(owner)));
+            .filter(|(_, function)| is_owners(function.home))
+            .map(|(_, function)| &function.header);
+        let variants =
+            program.as_enum(owner).into_iter().flat_map(|declared| &declared.variants).map(|variant| &variant.header);
+        let templates = super::library::methods(owner).map(|(name, _)| name.to_owned());
+        let declared = functions.chain(variants).map(|header| header.name.to_string()).chain(templates);
+        let holder = program.traits.iter().find(|(of, declared)| {
+            of.block != crate::ir::PRELUDE && self.checker.member_named(&declared.members, name).is_some()
+        });
         let own = OPERATIONS.iter().filter(|row| Some(row.owner()) == sort).map(|row| row.name.to_owned());
-        let nearest = suggestion(&written, own.chain(declared.map(|function| function.header.name.to_string())));
+        let nearest = suggestion(&written, own.chain(declared));
         let advice = match (sort, elsewhere, OTHER_SPELLINGS.iter().find(|(other, _)| *other == written)) {
-            _ if matches!(owner, Type::Result(_)) => UNWRAP_FIRST.to_owned(),
+            _ if matches!(owner, Type::Result(_)) || owner.optional_value().is_some() && nearest.is_empty() => {
+                UNWRAP_FIRST.to_owned()
+            }
+            _ if holder.is_some() => {
+                let wanted = holder
+                    .map(|(of, declared)| crate::ir::Predicate::new(of, vec![owner.clone(); declared.generics.len()]));
+                wanted.map(|wanted| format!(": {}", self.checker.unmet(&wanted, &self.assumed))).unwrap_or_default()
+            }
             (Some(own), Some(other), _) if kind != "method" && own == other => {
                 format!("; it is a method, so write `x.{name}(..)`")
             }
@@ -221,6 +193,7 @@ impl Body<'_, '_> {
         let found = self.ty(operand);
         let (wanted, uint) = (type_of(sort, subject), subject.uint());
         match (self.open_integer(&found), sort) {
+            (Some(_), Sort::Bytes) => None,
             (Some(integer), Sort::U32) => wanted.filter(|_| integer.fits(Scalar::U32)),
             (Some(integer), Sort::U64) => wanted.filter(|_| integer.fits(Scalar::U64)),
             (Some(integer), Sort::Exponent) => {
@@ -234,6 +207,7 @@ impl Body<'_, '_> {
                 }
                 _ => Some(found).filter(Type::is_uint),
             },
+            (_, Sort::Bytes) => wanted.filter(|wanted| crate::ir::Unifier::default().unify(wanted, &found)),
             _ => wanted.filter(|wanted| *wanted == self.final_type(&found)),
         }
     }
@@ -356,7 +330,7 @@ impl Body<'_, '_> {
         };
         let value = value.unwrap_or(Type::Error);
         let ty = if row.failure == Failure::AsResult { Type::Result(Box::new(value)) } else { value };
-        let site: Option<SiteId> = (row.failure != Failure::Never).then(|| self.site(row.name, span));
+        let site = (row.failure != Failure::Never).then(|| self.site(row.name, span).into());
         self.define(
             ty,
             Value::Operation { row, subject: subject.clone(), target, operands, site, is_shared: false },
@@ -375,11 +349,12 @@ impl Body<'_, '_> {
         let (from, to) = (type_of(row.owner(), subject).unwrap_or(Type::Error), target.cloned().unwrap_or(Type::Error));
         let (source, result) = (self.name(&from), self.name(&to));
         if let Some(divisor) = divisor {
+            let part: &str = if row.owner() == Sort::Wide { "a half of " } else { "" };
             let problem = format!(
-                "the divisor `{}` is wider than the dividend `{source}`; widen the dividend first",
+                "the divisor `{}` is wider than {part}the dividend `{source}`; widen the dividend first",
                 self.name(divisor)
             );
-            self.require(Rule::NoWider(divisor.clone(), from.clone()), span, problem);
+            self.require(Rule::NoWider(divisor.clone(), subject.clone()), span, problem);
         }
         let (rule, problem) = match row.widths {
             WidthRule::Any => return,

@@ -9,9 +9,10 @@ use syn::{BinOp, Expr, UnOp};
 
 use super::literals::{integer_literal, small_literal, unwrapped};
 use super::operations::Operand;
+use super::overloads::{is_users, trait_for};
 use super::{Body, NO_HINT};
-use crate::ir::{BinaryOp, LocalId, Place, UnaryOp, Value};
-use crate::types::{Scalar, Type};
+use crate::ir::{Argument, BinaryOp, LocalId, Place, Rule, UnaryOp, Value};
+use crate::types::{Bound, Scalar, Type};
 
 const ARITHMETIC: [(&str, BinaryOp); 10] = [
     ("+", BinaryOp::Add),
@@ -48,7 +49,11 @@ impl Body<'_, '_> {
             return self.integer(literal, true, hint);
         }
         let operand = self.value(&unary.expr, hint);
-        let ty = self.ty(operand);
+        self.insist_on(&self.ty(operand));
+        let (ty, name) = (self.ty(operand), if negates { "Neg" } else { "Not" });
+        if is_users(&ty) || self.is_overloaded(name, std::slice::from_ref(&ty)) {
+            return self.call_operator(name, vec![ty], vec![Argument::Value(operand)], span);
+        }
         if !(ty == Type::BOOL && !negates || self.make_scalar(&ty)) || ty.is_excused() {
             return self.operator(
                 if negates { "-" } else { "!" },
@@ -73,6 +78,8 @@ impl Body<'_, '_> {
         let to = self.checker.ty(&cast.ty, &self.scope);
         let is_literal = takes_cast_type(&cast.expr) && to.integer().is_some();
         let value = self.value(&cast.expr, if is_literal { &to } else { NO_HINT });
+        self.insist_on(&self.ty(value));
+        let value: LocalId = to.integer().and_then(|_| self.discriminant(value, cast.as_token.span)).unwrap_or(value);
         let from = self.ty(value);
         if to.is_excused() || from.is_excused() {
             return self.excused(to);
@@ -102,11 +109,12 @@ impl Body<'_, '_> {
             (BinOp::And(_) | BinOp::Or(_), ..) => self.short_circuit(binary),
             (_, Some(op), _) => {
                 // `3 * a` multiplies by a `u32`, whatever the product is to be.
-                let left = self.value(
-                    &binary.left,
-                    if op == BinaryOp::Mul && self.resolved(hint).is_uint() { NO_HINT } else { hint },
-                );
-                let right = self.value(&binary.right, Self::right_hint(op, &self.ty(left)));
+                let expected: Type = self.resolved(hint);
+                let is_misleading: bool = op == BinaryOp::Mul && expected.is_uint() || is_users(expected.referent());
+                let left = self.value(&binary.left, if is_misleading { NO_HINT } else { hint });
+                self.insist_on(&self.ty(left));
+                let hint: Type = self.right_hint(op, &symbol, &self.ty(left));
+                let right = self.value(&binary.right, &hint);
                 self.arithmetic_operator(op, &symbol, binary, left, right)
             }
             (_, _, Some(op)) => self.compound_assignment(op, &symbol, binary),
@@ -114,9 +122,13 @@ impl Body<'_, '_> {
         }
     }
 
-    pub fn right_hint(op: BinaryOp, left: &Type) -> &Type {
+    pub fn right_hint(&mut self, op: BinaryOp, symbol: &str, left: &Type) -> Type {
+        if is_users(left) {
+            let names: [String; 2] = [symbol, symbol.trim_end_matches('=')].map(trait_for);
+            return names.iter().find_map(|name| self.only_operand(name, left)).unwrap_or(Type::Error);
+        }
         let takes_scalar: bool = matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul) && left.is_uint();
-        if op.is_shift() || takes_scalar { NO_HINT } else { left }
+        if op.is_shift() || takes_scalar { NO_HINT } else { left }.clone()
     }
 
     fn short_circuit(&mut self, binary: &syn::ExprBinary) -> LocalId {
@@ -142,10 +154,20 @@ impl Body<'_, '_> {
         left: LocalId,
         right: LocalId,
     ) -> LocalId {
+        self.insist_on(&self.ty(right));
         let (ty, other, span) = (self.ty(left), self.ty(right), binary.op.span());
         let is_shift = op.is_shift();
         if ty.is_excused() || other.is_excused() {
             return self.excused(Type::Error);
+        }
+        let (name, operands) = (trait_for(symbol.trim_end_matches('=')), [ty.clone(), other.clone()]);
+        if operands.iter().any(is_users) || self.is_overloaded(&name, &operands) {
+            return self.call_operator(
+                &name,
+                operands.into(),
+                vec![Argument::Value(left), Argument::Value(right)],
+                span,
+            );
         }
         if !self.is_scalar(&ty) || !is_shift && (other.is_uint() || other.is_field()) {
             let mut operands =
@@ -187,6 +209,7 @@ impl Body<'_, '_> {
     fn comparison(&mut self, binary: &syn::ExprBinary) -> LocalId {
         let span = binary.op.span();
         let mut left = self.value(&binary.left, NO_HINT);
+        self.insist_on(&self.ty(left));
         let hint = Some(self.ty(left)).filter(|ty| !ty.is_uint());
         let mut right = self.value(&binary.right, hint.as_ref().unwrap_or(NO_HINT));
         let (a, b) = (self.ty(left), self.ty(right));
@@ -221,7 +244,13 @@ impl Body<'_, '_> {
         self.signs.hints.extend(zeros[0].then_some((right, span)));
         self.signs.tests.extend(zeros[1].then_some((left, span)));
         let fact = if is_equality && !self.checker.program.contains(&ty, &|part| matches!(part, Type::Result(_))) {
+            if ty.is_generic() {
+                self.require(Rule::Comparable(ty), span, "a value that holds a `Result` cannot be compared".to_owned());
+            }
             self.define(Type::BOOL, Value::Equal(left, right), span)
+        } else if ty.bound() == Some(Bound::Any) {
+            let arguments: Vec<Argument> = [left, right].map(|side| Argument::Borrowed(Place::of(side))).into();
+            self.call_operator("PartialOrd", vec![ty], arguments, span)
         } else if ty.is_uint() {
             self.builtin(Op::Less, &ty, vec![left, right], span)
         } else if ty == Type::BOOL || self.make_scalar(&ty) {

@@ -10,11 +10,12 @@ use syn::spanned::Spanned;
 use syn::{Expr, Ident, Pat, PatIdent, RangeLimits};
 
 use super::Body;
+use super::constructors::{Constructor, Part};
 use super::inference::Variable;
 use super::places::Access;
 use super::scopes::Name;
 use crate::diagnostics::counted;
-use crate::ir::{Known, LocalId, Value};
+use crate::ir::{Brackets, Known, LocalId, Value};
 use crate::types::Type;
 
 /// How a name takes what it matches. Behind a reference, the default is a reference too.
@@ -37,6 +38,8 @@ pub enum Pattern {
     Range(Option<BigInt>, Option<BigInt>, Span),
     /// The fields or elements that it names, by rising position.
     Parts(Vec<(usize, Pattern)>),
+    /// A variant of an enum by its position, and `Parts` for its fields.
+    Case(usize, Box<Pattern>, Span),
     /// For what a reference refers to.
     Deref(Box<Pattern>),
     Ok(Box<Pattern>, Span),
@@ -53,15 +56,25 @@ impl Pattern {
         match self {
             Pattern::Any | Pattern::Range(..) | Pattern::Refused(_) => Vec::new(),
             Pattern::Bind { inner, .. } | Pattern::Deref(inner) => vec![inner],
-            Pattern::Ok(inner, _) | Pattern::Err(inner, _) | Pattern::Variant(_, inner, _) => vec![inner],
+            Pattern::Ok(inner, _)
+            | Pattern::Err(inner, _)
+            | Pattern::Variant(_, inner, _)
+            | Pattern::Case(_, inner, _) => vec![inner],
             Pattern::Parts(parts) => parts.iter().map(|part| &part.1).collect(),
             Pattern::Or(cases) => cases.iter().collect(),
         }
     }
 
-    fn names(&self) -> Vec<&Ident> {
-        let own: Option<&Ident> = if let Pattern::Bind { name, .. } = self { Some(name) } else { None };
-        own.into_iter().chain(self.inner().into_iter().flat_map(Pattern::names)).collect()
+    /// Each with whether it is `mut`. All the alternatives of a `|` bind the same.
+    pub fn names(&self) -> Vec<(&Ident, bool)> {
+        let own = if let Pattern::Bind { name, is_mutable, .. } = self { Some((name, *is_mutable)) } else { None };
+        let inner = self.inner().into_iter().take(if let Pattern::Or(_) = self { 1 } else { usize::MAX });
+        own.into_iter().chain(inner.flat_map(Pattern::names)).collect()
+    }
+
+    pub fn binds_in_alternatives(&self) -> bool {
+        matches!(self, Pattern::Or(_)) && !self.names().is_empty()
+            || self.inner().into_iter().any(Pattern::binds_in_alternatives)
     }
 
     pub fn has_alternatives(&self) -> bool {
@@ -83,7 +96,7 @@ impl Body<'_, '_> {
     pub fn pattern(&mut self, written: &Pat, ty: &Type) -> Pattern {
         let pattern: Pattern = self.subpattern(written, ty, BindingMode::Copy);
         let mut seen: HashSet<Name> = HashSet::new();
-        if let Some(name) = pattern.names().into_iter().find(|name| !seen.insert(Name::of(name))) {
+        if let Some((name, _)) = pattern.names().into_iter().find(|(name, _)| !seen.insert(Name::of(name))) {
             self.error(name, format!("`{name}` is bound twice in this pattern"));
         }
         pattern
@@ -92,8 +105,12 @@ impl Body<'_, '_> {
     /// The pattern, if all that it does is to give a value a name.
     pub fn plain_name<'p>(&mut self, written: &'p Pat) -> Option<&'p PatIdent> {
         let Pat::Ident(name) = written else { return None };
-        (name.by_ref.is_none() && name.subpat.is_none() && self.checker.find_constant(None, &name.ident).is_none())
-            .then_some(name)
+        (name.by_ref.is_none() && name.subpat.is_none() && !self.names_value(&name.ident)).then_some(name)
+    }
+
+    /// Whether a plain name in a pattern stands for a value, and so binds nothing.
+    fn names_value(&mut self, name: &Ident) -> bool {
+        name == "None" || self.constant_named(name).is_some() || self.names_unit_struct(name)
     }
 
     fn lenient(written: impl ToTokens) -> Pattern {
@@ -124,8 +141,15 @@ impl Body<'_, '_> {
     fn fits(&mut self, written: &Pat, shape: &Type, ty: &Type) -> bool {
         let fits = self.unify(shape, ty);
         if !fits {
-            let advice =
-                if let Type::Result(_) = self.resolved(ty) { "; add `?` or `.unwrap()` to the value" } else { "" };
+            let advice = match self.resolved(ty) {
+                Type::Result(_) if shape.optional_value().is_some() => {
+                    "; write `Ok` and `Err`, or `.ok()` after the value"
+                }
+                found if matches!(found, Type::Result(_)) || found.optional_value().is_some() => {
+                    "; add `?` or `.unwrap()` to the value"
+                }
+                _ => "",
+            };
             self.error(
                 written,
                 format!("this pattern is for `{}`, but the value is `{}`{advice}", self.name(shape), self.name(ty)),
@@ -143,15 +167,20 @@ impl Body<'_, '_> {
                 Pattern::Deref(Box::new(self.subpattern(&inner.pat, referent, BindingMode::Copy)))
             }
             (Pat::Reference(inner), _) => self.subpattern(&inner.pat, &ty, BindingMode::Copy),
-            (Pat::Ident(binding), _) if self.checker.find_constant(None, &binding.ident).is_none() => {
-                self.name_pattern(binding, &ty, mode)
-            }
+            (Pat::Ident(binding), _) if !self.names_value(&binding.ident) => self.name_pattern(binding, &ty, mode),
             (Pat::Or(choice), _) => {
-                let cases = Pattern::Or(choice.cases.iter().map(|case| self.subpattern(case, &ty, mode)).collect());
-                if cases.names().is_empty() {
-                    cases
+                let cases: Vec<Pattern> = choice.cases.iter().map(|case| self.subpattern(case, &ty, mode)).collect();
+                let bound = |case: &Pattern| {
+                    HashSet::<(Name, bool)>::from_iter(
+                        case.names().into_iter().map(|(name, is_mutable)| (Name::of(name), is_mutable)),
+                    )
+                };
+                if cases.iter().any(|case| matches!(case, Pattern::Refused(_))) {
+                    Self::lenient(written)
+                } else if cases.iter().all(|case| bound(case) == bound(&cases[0])) {
+                    Pattern::Or(cases)
                 } else {
-                    self.refuse(written, "a pattern with `|` cannot bind names here; write one arm for each".to_owned())
+                    self.refuse(written, "all the alternatives of a `|` must bind the same names".to_owned())
                 }
             }
             (_, Type::Reference(id, referent)) => {
@@ -183,10 +212,22 @@ impl Body<'_, '_> {
             Pat::Path(path) if path.path.segments.iter().any(|segment| segment.ident == "ArithError") => {
                 self.variant(written, &path.path, None, ty, mode)
             }
+            Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(text), .. })
+                if self.fits(written, &Type::U8.array(text.value().len() as u64), ty) =>
+            {
+                let byte = |byte: u8| Pattern::Range(Some(byte.into()), Some(byte.into()), text.span());
+                Pattern::Parts(text.value().into_iter().map(byte).enumerate().collect())
+            }
+            Pat::Lit(syn::ExprLit { lit: syn::Lit::ByteStr(_), .. }) => Self::lenient(written),
             Pat::Ident(_) | Pat::Lit(_) | Pat::Path(_) => {
-                let value = syn::parse2(written.to_token_stream())
-                    .ok()
-                    .and_then(|expression| self.pattern_number(&expression, ty));
+                let Ok(expression) = syn::parse2::<Expr>(written.to_token_stream()) else {
+                    return self
+                        .refuse(written, "this names a value, so it can bind nothing; rename the variable".to_owned());
+                };
+                if let Some(pattern) = self.unit_pattern(written, &expression, ty) {
+                    return pattern;
+                }
+                let value: Option<BigInt> = self.pattern_number(&expression, ty);
                 value.map_or_else(
                     || Self::lenient(written),
                     |value| Pattern::Range(Some(value.clone()), Some(value), written.span()),
@@ -219,19 +260,42 @@ impl Body<'_, '_> {
                 self.sequence(written, tuple.elems.iter().collect(), (&types, len), mode)
             }
             Pat::Slice(slice) => match ty {
-                Type::Array(element, len) => self.sequence(
-                    written,
-                    slice.elems.iter().collect(),
-                    (std::slice::from_ref(element), *len as usize),
-                    mode,
-                ),
-                _ => {
-                    self.refuse(written, format!("this pattern is for an array, but the value is `{}`", self.name(ty)))
+                Type::Array(element, _) if !ty.has_generic_len() => {
+                    let len: usize = ty.known_len().unwrap_or(0) as usize;
+                    self.sequence(written, slice.elems.iter().collect(), (std::slice::from_ref(element), len), mode)
                 }
+                _ => self.refuse(
+                    written,
+                    format!("this pattern is for an array of known length, but the value is `{}`", self.name(ty)),
+                ),
             },
             Pat::TupleStruct(call) => self.call_pattern(written, call, ty, mode),
             Pat::Struct(fields) => self.struct_pattern(written, fields, ty, mode),
             _ => self.refuse(written, "kernels have no such pattern".to_owned()),
+        }
+    }
+
+    /// A path, where the value is a struct or an enum.
+    fn unit_pattern(&mut self, written: &Pat, expression: &Expr, ty: &Type) -> Option<Pattern> {
+        let Expr::Path(path) = expression else { return None };
+        let last: &Ident = &path.path.segments.last()?.ident;
+        let is_variant: bool = self.checker.program.as_enum(ty).is_some() && path.path.segments.len() > 1;
+        if !is_variant && (self.constant_named(last).is_some() || last != "None" && !self.names_unit_struct(last)) {
+            return None;
+        }
+        let whole: Constructor = self.constructor(path.qself.as_ref(), &path.path);
+        Some(match self.brackets(&whole) {
+            _ if !self.fits(written, &whole.ty, ty) => Self::lenient(written),
+            Brackets::None => Self::in_variant(&whole, Vec::new(), written),
+            Brackets::Round => self.refuse(written, format!("`{last}` holds values; write `{last}(..)`")),
+            Brackets::Curly => self.refuse(written, format!("`{last}` has fields; write `{last} {{ .. }}`")),
+        })
+    }
+
+    fn in_variant(whole: &Constructor, parts: Vec<(usize, Pattern)>, written: &Pat) -> Pattern {
+        match whole.variant {
+            Some(variant) => Pattern::Case(variant, Box::new(Pattern::Parts(parts)), written.span()),
+            None => Pattern::Parts(parts),
         }
     }
 
@@ -296,19 +360,21 @@ impl Body<'_, '_> {
         if call.path.segments.iter().any(|segment| segment.ident == "ArithError") {
             return self.variant(written, &call.path, call.elems.first().filter(|_| call.elems.len() == 1), ty, mode);
         }
-        if is("Some") {
-            return self.refuse(
-                written,
-                "kernels have no `Option`; an operation that can fail gives `Ok` or `Err`".to_owned(),
-            );
-        }
         if !is("Ok") && !is("Err") {
-            let named = self.named_struct(&call.path);
-            if !self.fits(written, &named, ty) {
+            let whole: Constructor = self.constructor(call.qself.as_ref(), &call.path);
+            if !self.fits(written, &whole.ty, ty) {
                 return Self::lenient(written);
             }
-            let types: Vec<Type> = self.checker.program.parts(&self.resolved(&named));
-            return self.sequence(written, call.elems.iter().collect(), (&types, types.len()), mode);
+            let fields: Vec<Part> = self.parts_of(&whole);
+            let types: Vec<Type> = fields.iter().map(|field| self.used(field, written)).collect();
+            return match self.sequence(written, call.elems.iter().collect(), (&types, types.len()), mode) {
+                Pattern::Parts(parts) => Self::in_variant(
+                    &whole,
+                    parts.into_iter().map(|(at, part)| (fields[at].position, part)).collect(),
+                    written,
+                ),
+                refused => refused,
+            };
         }
         let value = self.fresh(Variable::Free);
         if !self.fits(written, &Type::Result(Box::new(value.clone())), ty) {
@@ -347,22 +413,24 @@ impl Body<'_, '_> {
     }
 
     fn struct_pattern(&mut self, written: &Pat, fields: &syn::PatStruct, ty: &Type, mode: BindingMode) -> Pattern {
-        let named = self.named_struct(&fields.path);
-        if !self.fits(written, &named, ty) {
+        let whole: Constructor = self.constructor(fields.qself.as_ref(), &fields.path);
+        if !self.fits(written, &whole.ty, ty) {
             return Self::lenient(written);
         }
-        let named = self.resolved(&named);
         let mut parts: BTreeMap<usize, Pattern> = BTreeMap::new();
         for field in &fields.fields {
-            let Some((position, ty)) = self.find_member(&named, &field.member) else { return Self::lenient(written) };
+            let Some((position, ty)) = self.find_part(&whole, &field.member) else { return Self::lenient(written) };
             if parts.insert(position, self.subpattern(&field.pat, &ty, mode)).is_some() {
                 self.error(&field.member, "this field is given twice");
                 return Self::lenient(written);
             }
         }
-        if fields.rest.is_none() && parts.len() < self.members(&named).len() {
-            self.error(written, format!("this pattern leaves out fields of `{}`; end it with `..`", self.name(&named)));
+        if fields.rest.is_none() && parts.len() < self.parts_of(&whole).len() {
+            self.error(
+                written,
+                format!("this pattern leaves out fields of `{}`; end it with `..`", self.constructor_name(&whole)),
+            );
         }
-        Pattern::Parts(parts.into_iter().collect())
+        Self::in_variant(&whole, parts.into_iter().collect(), written)
     }
 }

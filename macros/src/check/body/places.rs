@@ -4,16 +4,15 @@ use limbfuse_core::error::ArithError;
 use limbfuse_core::operations::Op;
 use proc_macro2::Span;
 use quote::ToTokens;
-use syn::{Expr, Ident, Member};
+use syn::{Expr, Ident, RangeLimits};
 
+use super::constructors::Constructor;
 use super::expressions::start_of;
 use super::literals::{small_literal, unwrapped};
 use super::references::NO_LIMB_REFERENCE;
 use super::{Body, NO_HINT};
-use crate::check::naming::{PLAIN_VALUE, UNWRAP_FIRST};
-use crate::diagnostics::suggestion;
 use crate::ir::{BinaryOp, LocalId, Passing, Place, Statement, Step, UnaryOp, Value};
-use crate::types::{ReferenceId, Type, Wrapper};
+use crate::types::{ReferenceId, Type};
 
 /// Whether a place may be written, and if not, why.
 #[derive(Clone)]
@@ -68,17 +67,15 @@ impl Body<'_, '_> {
     /// The place that an expression names, or a temporary that holds its value.
     pub fn target(&mut self, expression: &Expr, hint: &Type) -> Target {
         match unwrapped(expression) {
-            Expr::Path(path) => self.path_target(path),
+            Expr::Path(path) => self.path_target(path, hint),
             Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), expr, .. }) => {
                 let holder: Target = self.target(expr, self.resolved(hint).referent());
                 self.dereferenced(holder, true)
             }
             Expr::Field(field) => {
                 let whole: Target = self.referent(&field.base, NO_HINT);
-                match self.find_member(&self.target_type(&whole), &field.member) {
-                    Some((position, ty)) => {
-                        Target { place: whole.place.then(Step::Part(position, field.member.clone())), ty, ..whole }
-                    }
+                match self.find_part(&Constructor::of(self.target_type(&whole)), &field.member) {
+                    Some((position, ty)) => Target { place: whole.place.then(Step::Part(position)), ty, ..whole },
                     None => Target::new(whole.place, Type::Error, Access::Mutable),
                 }
             }
@@ -98,6 +95,7 @@ impl Body<'_, '_> {
     /// The place behind any references.
     pub fn referent(&mut self, expression: &Expr, hint: &Type) -> Target {
         let target: Target = self.target(expression, hint);
+        self.insist_on(&target.ty);
         self.innermost(target)
     }
 
@@ -105,7 +103,10 @@ impl Body<'_, '_> {
     pub fn operand(&mut self, expression: &Expr, hint: &Type) -> Target {
         match unwrapped(expression) {
             Expr::Reference(borrow) => self.operand(&borrow.expr, hint),
-            other => self.referent(other, hint),
+            other => {
+                let target: Target = self.target(other, hint);
+                self.innermost(target)
+            }
         }
     }
 
@@ -126,55 +127,58 @@ impl Body<'_, '_> {
     pub fn part_of(&mut self, whole: Target, position: usize) -> Target {
         let (step, ty): (Step, Type) = match self.target_type(&whole) {
             Type::Array(element, _) => (Step::At(position as u64), *element),
-            other => match self.members(&other).into_iter().nth(position) {
-                Some((name, ty)) => (Step::Part(position, name), ty),
+            other => match self.checker.program.parts(&other).get(position) {
+                Some(ty) => (Step::Part(position), self.normalised(ty, Span::call_site())),
                 None => return Target::new(whole.place, Type::Error, Access::Mutable),
             },
         };
         Target { place: whole.place.then(step), ty, ..whole }
     }
 
-    /// The names and types of the fields that a user can reach.
-    pub fn members(&self, ty: &Type) -> Vec<(Member, Type)> {
-        let program = &self.checker.program;
-        let names: Vec<Member> = match ty {
-            Type::Struct(id, _) => program.structs[*id].fields.iter().map(|field| field.name.clone()).collect(),
-            Type::Tuple(parts) => (0..parts.len()).map(Member::from).collect(),
-            Type::Wrapped(Wrapper::Wide, _) => vec![syn::parse_quote!(lo), syn::parse_quote!(hi)],
-            _ => Vec::new(),
-        };
-        names.into_iter().zip(program.parts(ty)).collect()
+    /// As a `usize`.
+    fn index(&mut self, written: &Expr) -> LocalId {
+        let index: LocalId = self.value(written, NO_HINT);
+        if self.ty(index).integer().is_none_or(|scalar| scalar.is_signed() || scalar.bits() > usize::BITS) {
+            self.expect(index, &Type::USIZE, written);
+        }
+        self.cast(index, Type::USIZE, start_of(written))
     }
 
-    /// A field's position and type, or `None` after an error.
-    pub fn find_member(&mut self, ty: &Type, member: &Member) -> Option<(usize, Type)> {
-        let members = self.members(ty);
-        let found =
-            members.iter().position(|(name, _)| name == member).map(|position| (position, members[position].1.clone()));
-        if found.is_none() && !ty.is_excused() {
-            let written = member.to_token_stream().to_string();
-            let mut advice = suggestion(&written, members.iter().map(|(name, _)| name.to_token_stream().to_string()));
-            if let Type::Result(_) = ty {
-                UNWRAP_FIRST.clone_into(&mut advice);
-            } else if ty.is_field() {
-                PLAIN_VALUE.clone_into(&mut advice);
-            }
-            self.error(member, format!("`{}` has no field `{written}`{advice}", self.name(ty)));
+    fn sub_slice(&mut self, whole: Target, range: &syn::ExprRange, span: Span) -> Target {
+        let ty: Type = self.target_type(&whole);
+        let (Type::Array(element, _) | Type::Slice(element)) = &ty else {
+            let advice: &str = if ty.is_uint() { "; `.bits(at, len)` or `.to_limbs()` give its parts" } else { "" };
+            return if ty.is_excused() {
+                whole
+            } else {
+                self.failed_target(range, format!("`{}` has no sub-slices{advice}", self.name(&ty)))
+            };
+        };
+        let [start, end] = [&range.start, &range.end].map(|end| end.as_ref().map(|written| self.index(written)));
+        let (len, start) = (self.length(&whole, span), start.unwrap_or_else(|| self.number(Type::USIZE, 0, span)));
+        let require_at_most = |body: &mut Self, low: LocalId, high: LocalId| {
+            let is_past: LocalId = body.define(Type::BOOL, Value::Binary(BinaryOp::Less, high, low), span);
+            let holds: LocalId = body.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_past), span);
+            body.guard(holds, ArithError::IndexOutOfBounds, "[..]", span);
+        };
+        let mut end: LocalId = end.unwrap_or(len);
+        require_at_most(self, end, len);
+        if let RangeLimits::Closed(_) = range.limits {
+            let one: LocalId = self.number(Type::USIZE, 1, span);
+            end = self.define(Type::USIZE, Value::Binary(BinaryOp::Add, end, one), span);
+            require_at_most(self, end, len);
         }
-        found
+        require_at_most(self, start, end);
+        let len: LocalId = self.define(Type::USIZE, Value::Binary(BinaryOp::Sub, end, start), span);
+        Target { place: whole.place.then(Step::Range(start, len)), ty: Type::Slice(element.clone()), ..whole }
     }
 
     fn indexed(&mut self, whole: Target, written: &syn::ExprIndex) -> Target {
         let (ty, span) = (self.target_type(&whole), start_of(&written.index));
-        if let Expr::Range(_) = unwrapped(&written.index) {
-            return self
-                .failed_target(&written.index, "kernels have no sub-slices; pass the table and the range's ends");
+        if let Expr::Range(range) = unwrapped(&written.index) {
+            return self.sub_slice(whole, range, span);
         }
-        let index = self.value(&written.index, NO_HINT);
-        if self.ty(index).integer().is_none_or(|scalar| scalar.is_signed()) {
-            self.expect(index, &Type::USIZE, &written.index);
-        }
-        let index = self.cast(index, Type::USIZE, span);
+        let index: LocalId = self.index(&written.index);
         let len = match &ty {
             Type::Array(..) | Type::Slice(_) => self.length(&whole, span),
             _ if ty.is_uint() => self.limb_count(&ty, span),
@@ -182,7 +186,7 @@ impl Body<'_, '_> {
             _ => return self.failed_target(&written.expr, format!("`{}` cannot be indexed", self.name(&ty))),
         };
         let known_len = match &ty {
-            Type::Array(_, len) => Some(*len),
+            Type::Array(..) => ty.known_len(),
             Type::Uint(descriptor) => Some((descriptor.bits / 32).into()),
             _ => None,
         };
@@ -206,7 +210,7 @@ impl Body<'_, '_> {
     /// Of an array or a table.
     pub fn length(&mut self, whole: &Target, span: Span) -> LocalId {
         match self.target_type(whole) {
-            Type::Array(_, len) => self.number(Type::USIZE, len, span),
+            Type::Array(_, len) => self.define(Type::USIZE, Value::of_number(*len), span),
             _ => self.define(Type::USIZE, Value::Length(whole.place.clone()), span),
         }
     }

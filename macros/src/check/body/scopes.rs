@@ -38,6 +38,11 @@ pub struct Binding {
 impl Body<'_, '_> {
     pub fn name_local(&mut self, written: &Ident, is_mutable: bool, local: LocalId) {
         self.code.locals[local].name = Some(written.clone());
+        self.bind_name(written, is_mutable, local);
+    }
+
+    /// Another name for a local, which keeps its own.
+    pub fn bind_name(&mut self, written: &Ident, is_mutable: bool, local: LocalId) {
         if is_mutable {
             self.mutable_locals.insert(local);
         }

@@ -24,12 +24,16 @@ impl Body<'_, '_> {
             let is_last = position + 1 == block.stmts.len();
             match statement {
                 Stmt::Expr(expression, None) if is_last => tail = Some(self.carried(expression, hint)),
-                Stmt::Expr(expression, None) => drop(self.typed(expression, &Type::UNIT)),
+                Stmt::Expr(expression, None) => _ = self.typed(expression, &Type::UNIT),
                 // syn gives a lone `;` as no tokens.
                 Stmt::Expr(Expr::Verbatim(tokens), Some(_)) if tokens.is_empty() => {}
-                Stmt::Expr(expression, Some(_)) => drop(self.carried(expression, NO_HINT)),
+                Stmt::Expr(expression, Some(_)) => _ = self.carried(expression, NO_HINT),
                 Stmt::Local(local) => self.let_statement(local),
-                Stmt::Macro(call) => tail = Some(self.refuse_macro(&call.mac)).filter(|_| is_last),
+                Stmt::Macro(call) => {
+                    let is_tail: bool = is_last && call.semi_token.is_none();
+                    let value: LocalId = self.macro_call(&call.mac, if is_tail { hint } else { NO_HINT });
+                    tail = Some(value).filter(|&value| is_tail || is_last && self.ty(value).is_excused());
+                }
                 Stmt::Item(_) => {}
             }
         }
@@ -37,8 +41,9 @@ impl Body<'_, '_> {
         tail.unwrap_or_else(|| self.unit(block.brace_token.span.close()))
     }
 
-    fn annotation(&mut self, written: &syn::Type) -> Type {
-        match self.checker.referenced_type(written, &self.scope) {
+    pub fn annotation(&mut self, written: &syn::Type) -> Type {
+        let (reference, ty) = self.checker.referenced_type(written, &self.scope);
+        match (reference, self.normalised(&ty, proc_macro2::Span::call_site())) {
             (Reference::None, ty) | (_, ty @ Type::Error) => ty,
             (Reference::Shared, ty) => self.reference_type(ty, Access::Shared),
             (Reference::Mutable, ty) => self.reference_type(ty, Access::Mutable),

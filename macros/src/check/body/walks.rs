@@ -20,14 +20,21 @@ pub struct Walk {
     /// A `usize` that is not 0, or `None` for 1.
     pub stride: Option<LocalId>,
     pub descends: bool,
-    pub counter: Option<Counter>,
     /// What the integers index.
-    pub elements: Option<Elements>,
+    elements: Option<Elements>,
+    /// Each `enumerate`, and each `zip` with its other walk, innermost first.
+    pairings: Vec<(Counter, Option<Walk>)>,
 }
 
-/// The walk as `enumerate` found it.
+/// What a loop gives in one round.
+pub enum Item {
+    Single(LocalId),
+    Pair(Box<[Item; 2]>),
+}
+
+/// The walk as an adapter found it.
 #[derive(Clone, Copy)]
-pub struct Counter {
+struct Counter {
     first: LocalId,
     stride: Option<LocalId>,
     descends: bool,
@@ -43,7 +50,7 @@ enum Taking {
     Mutable,
 }
 
-pub struct Elements {
+struct Elements {
     whole: Target,
     taking: Taking,
     /// How many times `copied` or `cloned` follows.
@@ -62,15 +69,80 @@ impl Body<'_, '_> {
     }
 
     /// How many steps lead from the counter's first integer to this one. A `usize` holds that for a signed type too.
-    pub fn steps_to(&mut self, Counter { first, stride, descends }: Counter, end: LocalId, span: Span) -> LocalId {
+    fn steps_to(&mut self, Counter { first, stride, descends }: Counter, end: LocalId, span: Span) -> LocalId {
+        self.counted_ranges.push((first, span));
         let (first, end) = (self.cast(first, Type::USIZE, span), self.cast(end, Type::USIZE, span));
         let (high, low) = if descends { (first, end) } else { (end, first) };
         let distance: LocalId = self.arithmetic(BinaryOp::Sub, high, low, span);
         stride.map_or(distance, |stride| self.arithmetic(BinaryOp::Div, distance, stride, span))
     }
 
+    /// The integer that is this many steps on.
+    fn after_steps(&mut self, Counter { first, stride, descends }: Counter, steps: LocalId, span: Span) -> LocalId {
+        let distance: LocalId = stride.map_or(steps, |stride| self.arithmetic(BinaryOp::Mul, steps, stride, span));
+        let distance: LocalId = self.cast(distance, self.ty(first), span);
+        self.arithmetic(if descends { BinaryOp::Sub } else { BinaryOp::Add }, first, distance, span)
+    }
+
+    pub fn settle_ranges(&mut self) {
+        for (first, span) in std::mem::take(&mut self.counted_ranges) {
+            if self.ty(first).integer().is_some_and(|scalar| scalar.bits() > usize::BITS) && !self.has_errors() {
+                self.checker
+                    .diagnostics
+                    .at(span, "a range of `u128` takes only `rev`; count with a variable of your own");
+            }
+        }
+    }
+
+    pub fn item_at(&mut self, walk: &Walk, current: LocalId, span: Span) -> Item {
+        let counts: Vec<LocalId> =
+            walk.pairings.iter().map(|(counter, _)| self.steps_to(*counter, current, span)).collect();
+        let mut item =
+            Item::Single(walk.elements.as_ref().map_or(current, |elements| self.item(elements, current, span)));
+        for ((_, other), count) in walk.pairings.iter().zip(counts) {
+            item = Item::Pair(Box::new(match other {
+                None => [Item::Single(count), item],
+                Some(other) => {
+                    let theirs: LocalId = self.after_steps(other.as_counter(), count, span);
+                    [item, self.item_at(other, theirs, span)]
+                }
+            }));
+        }
+        item
+    }
+
+    /// The walk, if `has_any` holds too, with at most this many steps after its first integer.
+    fn shortened(&mut self, walk: Walk, has_any: LocalId, most_steps: LocalId, span: Span) -> Walk {
+        let steps: LocalId = self.steps_to(walk.as_counter(), walk.last, span);
+        let steps: LocalId = self.arithmetic(BinaryOp::Min, steps, most_steps, span);
+        let last: LocalId = self.after_steps(walk.as_counter(), steps, span);
+        Walk { has_any: self.arithmetic(BinaryOp::And, walk.has_any, has_any, span), last, ..walk }
+    }
+
+    fn zipped(&mut self, walk: Walk, other: Walk, span: Span) -> Walk {
+        let steps: LocalId = self.steps_to(other.as_counter(), other.last, span);
+        let mut walk: Walk = self.shortened(walk, other.has_any, steps, span);
+        walk.pairings.push((walk.as_counter(), Some(other)));
+        walk
+    }
+
+    fn taken(&mut self, walk: Walk, count: LocalId, span: Span) -> Walk {
+        let (zero, one) = (self.number(Type::USIZE, 0, span), self.number(Type::USIZE, 1, span));
+        let has_any: LocalId = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, zero, count), span);
+        let steps: LocalId = self.arithmetic(BinaryOp::Sub, count, one, span);
+        self.shortened(walk, has_any, steps, span)
+    }
+
+    fn skipped(&mut self, walk: Walk, count: LocalId, span: Span) -> Walk {
+        let steps: LocalId = self.steps_to(walk.as_counter(), walk.last, span);
+        let is_spent: LocalId = self.define(Type::BOOL, Value::Binary(BinaryOp::Less, steps, count), span);
+        let has_more: LocalId = self.define(Type::BOOL, Value::Unary(UnaryOp::Not, is_spent), span);
+        let first: LocalId = self.after_steps(walk.as_counter(), count, span);
+        Walk { has_any: self.arithmetic(BinaryOp::And, walk.has_any, has_more, span), first, ..walk }
+    }
+
     /// A new local with what the loop gives for this index.
-    pub fn item(&mut self, Elements { whole, taking, copies }: &Elements, index: LocalId, span: Span) -> LocalId {
+    fn item(&mut self, Elements { whole, taking, copies }: &Elements, index: LocalId, span: Span) -> LocalId {
         let ty: Type = self.target_type(whole).children()[0].clone();
         let element = Target { place: whole.place.clone().then(Step::Index(index)), ty, ..whole.clone() };
         let item: LocalId = match taking {
@@ -96,9 +168,11 @@ impl Body<'_, '_> {
         };
         let (span, method) = (call.method.span(), call.method.to_string());
         match (method.as_str(), call.args.len()) {
-            ("iter" | "iter_mut" | "into_iter" | "copied" | "cloned" | "rev" | "step_by" | "enumerate", _)
-                if call.turbofish.is_some() =>
-            {
+            (
+                "iter" | "iter_mut" | "into_iter" | "copied" | "cloned" | "rev" | "step_by" | "enumerate" | "zip"
+                | "skip" | "take",
+                _,
+            ) if call.turbofish.is_some() => {
                 self.error(&call.turbofish, format!("`{method}` takes no type arguments"));
                 None
             }
@@ -121,14 +195,20 @@ impl Body<'_, '_> {
                 Some(self.stepped(walk, &call.args[0], span))
             }
             ("enumerate", 0) => {
-                let walk = self.walk(&call.receiver)?;
-                if walk.counter.is_some() {
-                    self.error(&call.method, "a loop takes one `enumerate`; to count rounds, keep a variable");
-                }
-                Some(Walk { counter: Some(walk.as_counter()), ..walk })
+                let mut walk: Walk = self.walk(&call.receiver)?;
+                walk.pairings.push((walk.as_counter(), None));
+                Some(walk)
             }
-            ("zip" | "map" | "filter" | "skip" | "take" | "chain" | "chunks" | "windows", _) => {
-                self.error(&call.method, format!("kernels have no `{method}`; a `for` loop takes `rev`, `step_by` and `enumerate`, or loop over indices"));
+            ("zip", 1) => {
+                let (walk, other) = (self.walk(&call.receiver)?, self.walk(&call.args[0])?);
+                Some(self.zipped(walk, other, span))
+            }
+            ("skip" | "take", 1) => {
+                let (walk, count) = (self.walk(&call.receiver)?, self.typed(&call.args[0], &Type::USIZE));
+                Some(if method == "skip" { self.skipped(walk, count, span) } else { self.taken(walk, count, span) })
+            }
+            ("map" | "filter" | "chain" | "chunks" | "chunks_exact" | "windows", _) => {
+                self.error(&call.method, format!("kernels have no `{method}`; a `for` loop takes `rev`, `step_by`, `skip`, `take`, `enumerate` and `zip`, or loop over indices"));
                 None
             }
             _ => self.element_walk(written, Taking::Values),
@@ -184,11 +264,12 @@ impl Body<'_, '_> {
                 self.arithmetic(BinaryOp::Sub, limit, one, span),
             )
         };
-        Walk { has_any, first, last, stride: None, descends: false, counter: None, elements: None }
+        Walk { has_any, first, last, stride: None, descends: false, pairings: Vec::new(), elements: None }
     }
 
     fn element_walk(&mut self, written: &Expr, mut taking: Taking) -> Option<Walk> {
         let (holder, span) = (self.target(written, NO_HINT), start_of(written));
+        self.insist_on(&holder.ty);
         let is_lent: bool = self.is_reference(&holder) || matches!(self.target_type(&holder), Type::Slice(_));
         let mut whole: Target = self.innermost(holder);
         if taking == Taking::Values && is_lent {

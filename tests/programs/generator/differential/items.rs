@@ -1,7 +1,6 @@
 //! The structs, helpers, methods and kernel of a program.
 
 use super::Generator;
-use super::observers::HASHING;
 use super::patterns::Site;
 use super::references::Want;
 use super::scope::Scope;
@@ -24,11 +23,11 @@ pub struct Function {
 
 impl Generator {
     pub fn program(&mut self, is_long: bool) {
-        self.items.push(HASHING.to_owned());
         let salt = self.below(1000);
         self.item(|this| format!("{} const SALT: u32 = {salt};", this.visibility()), "const SALT: u32 = 4242;");
+        self.items.push("const POWERS: [u32; 5] = powers(SALT);\n".to_owned());
         self.aggregates = vec![U32.array(4), U32.array(2)];
-        for index in 0..5 {
+        for index in 0..6 {
             let aggregate = self.aggregate_type(index == 2);
             self.aggregates.push(aggregate);
         }
@@ -37,6 +36,9 @@ impl Generator {
                 let other = if self.chance(50) { owner.clone() } else { owner.reference(false) };
                 for receiver in [owner.reference(true), other].into_iter().take(1 + self.below(2)) {
                     self.any_helper(Some(name), vec![receiver], 1);
+                }
+                if self.chance(60) {
+                    self.operator_impls(name, &owner);
                 }
             }
         }
@@ -52,7 +54,7 @@ impl Generator {
     }
 
     /// Adds an item, at times beside a `rival` of the same name that a `cfg` removes.
-    fn item(&mut self, mut generate: impl FnMut(&mut Self) -> String, rival: &str) {
+    pub fn item(&mut self, mut generate: impl FnMut(&mut Self) -> String, rival: &str) {
         let mut attributed = |this: &mut Self| this.inert() + generate(this).trim_start();
         let item = self.fragment("item", |this| Some(attributed(this))).unwrap_or_else(|| attributed(self));
         let mut items = [item, self.removed(20, |_| Some(rival.to_owned())).unwrap_or_default()];
@@ -61,7 +63,7 @@ impl Generator {
     }
 
     fn aggregate_type(&mut self, must_be_struct: bool) -> Type {
-        let (count, choice) = (2 + self.below(2), if must_be_struct { 0 } else { self.below(8) });
+        let (count, choice) = (2 + self.below(2), if must_be_struct { 0 } else { self.below(11) });
         let parts: Vec<Type> = (0..count).map(|_| self.plain_type()).collect();
         let small = |ty: Type| if ty.scalars() * count > MOST_SCALARS { U32 } else { ty };
         let parts: Vec<Type> = parts.into_iter().map(small).collect();
@@ -69,6 +71,8 @@ impl Generator {
             0 => self.structure_item(parts),
             1..=3 => Type::Tuple(parts),
             4..=6 => parts[0].array(count),
+            7 | 8 => self.enum_item(parts),
+            9 => parts[0].option(),
             _ => parts[0].result(),
         }
     }
@@ -78,18 +82,58 @@ impl Generator {
         let names = if is_tuple { ["0", "1", "2"] } else { ["x", "r#type", "y"] };
         let fields: Vec<(String, Type)> = names.into_iter().map(str::to_owned).zip(parts).collect();
         let label = |name: &str| if is_tuple { String::new() } else { format!("{name}: ") };
-        // A kernel has no `==` on a `Result`.
-        let has_result = fields.iter().any(|field| field.1.mentions(&|ty| matches!(ty, Type::Result(_))));
+        let (ty, is_generic) = (Type::Struct(name.clone(), fields.clone()), !is_tuple && self.chance(40));
+        let (declared, parameters) = if is_generic { (format!("Any{name}"), "<A>") } else { (name.clone(), "") };
         let generate = |this: &mut Self| {
-            let entries = fields.iter().map(|(name, ty)| label(name) + &this.written(ty)).collect();
+            let written = |(at, (name, ty)): (usize, &(String, Type))| {
+                label(name) + &if is_generic && at == 0 { "A".to_owned() } else { this.written(ty) }
+            };
+            let entries = fields.iter().enumerate().map(written).collect();
             let entries = this.declarations(entries, |this| label(this.pick(&["x", "missing"])) + "u64").join(", ");
-            let derives =
-                this.attribute(if has_result { "derive(Clone, Copy)" } else { "derive(Clone, Copy, PartialEq)" });
             let body = if is_tuple { format!("({entries});") } else { format!(" {{ {entries} }}") };
-            format!("{derives}pub struct {name}{body}")
+            format!("{}pub struct {declared}{parameters}{body}", this.derives(&ty))
         };
-        self.item(generate, &format!("struct {name};"));
-        Type::Struct(name, fields)
+        self.item(generate, &format!("struct {declared};"));
+        let alias = is_generic.then(|| format!("type {name} = {declared}<{}>;\n", self.written(&fields[0].1)));
+        let stirring = self.stir_impl(&name, &fields[1].1, &format!("self.{}.stir(by)", fields[0].0));
+        self.items.extend(alias.into_iter().chain([stirring]));
+        ty
+    }
+
+    pub fn derives(&mut self, ty: &Type) -> String {
+        // A kernel has no `==` on a `Result`.
+        let has_result = ty.mentions(&|ty| matches!(ty, Type::Result(_)));
+        self.attribute(if has_result { "derive(Clone, Copy)" } else { "derive(Clone, Copy, PartialEq)" })
+    }
+
+    fn operator_impls(&mut self, name: &str, ty: &Type) {
+        let sum = self.helper(None, vec![ty.clone(); 2], ty.clone(), 0).name;
+        self.items.push(format!(
+            "impl std::ops::Add for {name} {{ type Output = Self; fn add(self, other: Self) -> Self {{ {sum}(self, other, &mut 7) }} }}
+            impl core::ops::Neg for {name} {{ type Output = {name}; fn neg(self) -> Self::Output {{ self.stirred(9) }} }}
+            impl std::ops::Mul<{name}> for u32 {{ type Output = {name}; fn mul(self, other: {name}) -> {name} {{ other.stirred(self) }} }}
+            impl std::ops::AddAssign<u32> for {name} {{ fn add_assign(&mut self, by: u32) {{ self.stir(by) }} }}\n"
+        ));
+        self.with_operators.push(ty.clone());
+    }
+
+    /// Declares a trait for one method, and a generic helper that calls it.
+    fn method_trait(&mut self, function: &Function) -> String {
+        let (name, method) = (self.numbered("Trait"), &function.name);
+        let borrow = if let Type::Reference(is_mutable, _) = function.parameters[0] {
+            super::syntax::borrow(is_mutable)
+        } else {
+            ""
+        };
+        let parameters = (1..).zip(&function.parameters[1..]);
+        let (declared, given): (String, String) =
+            parameters.map(|(at, ty)| (format!("p{at}: {}, ", self.written(ty)), format!("p{at}, "))).unzip();
+        let rest = format!("{declared}trace: &mut u64) -> {}", self.written(&function.result));
+        self.items.push(format!(
+            "trait {name} {{ fn {method}({borrow}self, {rest}; }}
+            fn any_{method}<T: {name}>(own: {borrow}T, {rest} {{ own.{method}({given}trace) }}\n"
+        ));
+        name + " for "
     }
 
     fn any_helper(&mut self, owner: Option<&str>, mut parameters: Vec<Type>, statements: usize) {
@@ -115,19 +159,27 @@ impl Generator {
         let name = self.numbered("helper");
         let mut function =
             Function { name: name.clone(), owner: owner.map(str::to_owned), parameters, result, cost: 0 };
+        let of = if owner.is_some() && self.chance(50) { self.method_trait(&function) } else { String::new() };
         let generate = |this: &mut Self| {
             let outer = std::mem::replace(&mut this.scope, Scope::new(function.result.clone()));
-            let (head, body) =
-                (this.helper_head(&function), this.function_body(|this| this.top_statements(statements, 2)));
+            let (head, body) = (
+                this.helper_head(&function, of.is_empty()),
+                this.function_body(|this| this.top_statements(statements, 2)),
+            );
             function.cost = std::mem::replace(&mut this.scope, outer).cost + 1;
-            owner.map_or(format!("{head} {body}"), |owner| format!("impl {owner} {{\n{head} {body}\n}}"))
+            owner.map_or(format!("{head} {body}"), |owner| format!("impl {of}{owner} {{\n{head} {body}\n}}"))
         };
         self.item(generate, &format!("fn {name}() {{ missing() }}"));
         self.functions.push(function.clone());
+        self.functions.extend((!of.is_empty()).then(|| Function {
+            name: format!("any_{name}"),
+            owner: None,
+            ..function.clone()
+        }));
         function
     }
 
-    fn helper_head(&mut self, function: &Function) -> String {
+    fn helper_head(&mut self, function: &Function, has_visibility: bool) -> String {
         let (own, others) = function.parameters.split_at(usize::from(function.owner.is_some()));
         let receiver = own.first().map_or("", |ty| {
             let (name, is_mutable) = (self.name("self"), ty.is_plain() && self.chance(70));
@@ -156,7 +208,7 @@ impl Generator {
             if function.result == UNIT { String::new() } else { format!(" -> {}", self.written(&function.result)) };
         format!(
             "{inlining}{} fn {}({receiver}{}){result}",
-            self.visibility(),
+            if has_visibility { self.visibility() } else { String::new() },
             function.name,
             self.with_trace(parameters)
         )

@@ -150,7 +150,7 @@ impl Generator {
     fn adapt(&mut self, iteration: &mut Iteration, keeps_items: bool) {
         let mut can_reverse = true;
         for _ in 0..if iteration.is_iterator { self.below(4) } else { 0 } {
-            let adaptor = match (self.below(5), iteration.item.clone()) {
+            let adaptor = match (self.below(7), iteration.item.clone()) {
                 (0 | 1 | 4, Type::Reference(false, to)) if !keeps_items => {
                     iteration.item = *to;
                     ".copied()".to_owned()
@@ -162,6 +162,14 @@ impl Generator {
                 (3, _) => {
                     can_reverse = iteration.is_exact;
                     format!(".step_by({})", 1 + self.below(3))
+                }
+                (5, _) => {
+                    can_reverse = iteration.is_exact;
+                    format!(".{}({})", self.pick(&["skip", "take"]), self.below(4))
+                }
+                (6, item) if !keeps_items => {
+                    (iteration.item, can_reverse) = (Type::Tuple(vec![item, U32]), iteration.is_exact);
+                    format!(".zip({})", self.pick(&["POWERS", "3..6u32", "(0..4u32).rev()"]))
                 }
                 _ if can_reverse => ".rev()".to_owned(),
                 _ => continue,

@@ -3,10 +3,13 @@
 mod attributes;
 mod calls;
 mod control;
+mod enums;
 mod fragments;
 mod holders;
 mod items;
+mod library;
 mod loops;
+mod methods;
 mod observers;
 mod output;
 mod patterns;
@@ -38,6 +41,8 @@ struct Generator {
     /// Helpers that may still be made for one call.
     spare_helpers: usize,
     items: Vec<String>,
+    /// The structs that have `+`, `-`, `+=`, and a `u32` times them.
+    with_operators: Vec<types::Type>,
     scope: scope::Scope,
     in_macro: bool,
     /// Whether the text being generated is an argument of the macro.
@@ -78,7 +83,8 @@ fn sources(seed: u64) -> Sources {
         observed: Vec::new(),
         functions: Vec::new(),
         spare_helpers: 2,
-        items: Vec::new(),
+        items: vec![library::IMPORTS.to_owned()],
+        with_operators: Vec::new(),
         scope: scope::Scope::new(types::UNIT),
         in_macro: seed % 3 == 1,
         in_fragment: false,
@@ -86,8 +92,11 @@ fn sources(seed: u64) -> Sources {
     };
     generator.program(seed % LONG_PERIOD == LONG_PERIOD - 1);
     let items = generator.items.concat();
+    let library = library::items();
+    let plain = generator.expanding_to(&items).replace(KERNEL, "").replace(UNROLL, "");
+    let kernel = generator.expanding_to(&format!("limbfuse::bigint_kernel! {{\n{items}}}\n"));
     Sources {
-        plain: syntax::indented(&generator.expanding_to(&items).replace(KERNEL, "").replace(UNROLL, "")),
-        kernel: syntax::indented(&generator.expanding_to(&format!("limbfuse::bigint_kernel! {{\n{items}}}\n"))),
+        plain: syntax::indented(&format!("mod library {{\nuse crate::Result;{library}}}\n{plain}")),
+        kernel: syntax::indented(&format!("mod library {{\nlimbfuse::bigint_kernel! {{{library}}}\n}}\n{kernel}")),
     }
 }

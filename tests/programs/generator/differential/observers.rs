@@ -4,12 +4,6 @@ use super::Generator;
 use super::syntax::Expression;
 use super::types::Type;
 
-/// `note` is an operand with a side effect.
-pub const HASHING: &str = "
-fn mix(x: u64, h: &mut u64) { *h = (*h ^ *h >> 29 ^ x) * 0x9e37_79b9_7f4a_7c15 + 1; }
-fn note(x: u32, h: &mut u64) -> u32 { mix(x as u64, h); x }
-";
-
 impl Generator {
     /// Last to first, so that no variable is named after one that it borrows.
     pub fn observe_from(&mut self, first: usize) -> String {
@@ -26,6 +20,9 @@ impl Generator {
     /// It evaluates a plain value once.
     pub fn observation(&mut self, value: &Expression, ty: &Type, trace: &str) -> String {
         match ty {
+            Type::Integer("u128") => {
+                format!("mix({}, {trace}); ", value.with_number("%", 0x7fff_ffff).cast("u64").text)
+            }
             Type::Bool | Type::Integer(_) => format!("mix({}, {trace}); ", value.cast("u64").text),
             Type::Slice(_) => format!("{}({}, {trace}); ", self.observer(ty), Expression::prefix("&", value).text),
             _ if ty.is_plain() => format!("{}({}, {trace}); ", self.observer(ty), value.text),
@@ -42,6 +39,21 @@ impl Generator {
                 let subject = Expression::prefix("&", place).text;
                 let failed = format!("Err(ArithError::User(code)) => mix(*code as u64 + 1, {trace})");
                 return format!("match {subject} {{ Ok(ok) => {{ {seen}}} {failed}, _ => {{}} }} ");
+            }
+            Type::Option(value) => {
+                let seen =
+                    self.observation(&Expression::prefix("*", &Expression::postfix("some".to_owned())), value, trace);
+                let subject = Expression::prefix("&", place).text;
+                return format!("match {subject} {{ Some(some) => {{ {seen}}} None => mix(5, {trace}) }} ");
+            }
+            Type::Enum(name, parts) => {
+                let mut arms = String::new();
+                for (position, (pattern, bound)) in super::enums::arms(name, parts).into_iter().enumerate() {
+                    let seen = |(name, ty): (String, &Type)| self.observation(&Expression::postfix(name), ty, trace);
+                    let seen: String = bound.into_iter().map(seen).collect();
+                    arms += &format!("{pattern} => {{ mix({position}, {trace}); {seen}}} ");
+                }
+                return format!("match {} {{ {arms}}} ", place.text);
             }
             Type::Slice(element) => {
                 let seen = self.observation(&place.followed_by("[at]"), element, trace);

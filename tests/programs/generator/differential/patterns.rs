@@ -33,6 +33,8 @@ impl Site {
     };
     /// Only what lies behind its references may be borrowed.
     pub const VALUE: Site = Site { can_borrow: false, can_change: false, ..Site::TEMPORARY };
+    /// It may fail, and binds nothing.
+    pub const TEST: Site = Site { can_bind: false, can_fail: true, ..Site::VALUE };
 
     pub fn refutable(self) -> Site {
         Site { can_fail: true, ..self }
@@ -163,6 +165,13 @@ impl Generator {
                 entries.extend((skipped < fields.len()).then(|| "..".to_owned()));
                 format!("{} {{ {} }}", self.maybe_fragment("path", name), entries.join(", "))
             }
+            Type::Enum(name, parts) if site.can_fail => {
+                self.enum_pattern(name, parts, |this, ty| this.pattern(ty, site, depth, bindings).text)
+            }
+            Type::Option(_) if site.can_fail && self.chance(20) => "None".to_owned(),
+            Type::Option(value) if site.can_fail => {
+                format!("Some({})", self.pattern(value, site, depth, bindings).text)
+            }
             Type::Result(_) if site.can_fail && self.chance(15) => "Err(_)".to_owned(),
             Type::Result(value) if site.can_fail => format!("Ok({})", self.pattern(value, site, depth, bindings).text),
             Type::Reference(_, to) if matches!(**to, Type::Slice(_)) => return None,
@@ -209,7 +218,7 @@ impl Generator {
     /// Wide ranges, since most values are far from small.
     fn integer_pattern(&mut self, ty: &str) -> Expression {
         let low = if ty.starts_with('i') { self.pick(&[-0x7000_0000, -3, 0, 1]) } else { self.pick(&[0, 0, 1, 2]) };
-        let high = if ty == "u8" { 200 } else { 0x7000_0000 };
+        let high = if ty == "u8" || ty == "u16" { 200 } else { 0x7000_0000 };
         let high = self.pick(&[3, 100, high, high]);
         match self.below(5) {
             0 => Expression::postfix(self.maybe_fragment("literal", &low.to_string())),

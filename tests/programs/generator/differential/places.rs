@@ -47,7 +47,7 @@ fn paths(ty: &Type, is_mutable: bool) -> Vec<Path> {
                 let is_behind_shared = path.is_behind_shared || !is_mutable;
                 all.push(Path { is_mutable: !is_behind_shared, is_behind_shared, ..then(Step::Dereference, to) });
             }
-            Type::Bool | Type::Integer(_) | Type::Result(_) => {}
+            Type::Bool | Type::Integer(_) | Type::Enum(..) | Type::Option(_) | Type::Result(_) => {}
         }
         next += 1;
     }

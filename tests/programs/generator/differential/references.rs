@@ -1,6 +1,7 @@
 //! Expressions that may hold references. Their loans stay in force until whoever asked for them is done.
 
 use super::Generator;
+use super::places::Place;
 use super::syntax::{Expression, borrow};
 use super::types::Type;
 
@@ -127,7 +128,8 @@ impl Generator {
             && !prefers_temporary
             && let Some(place) = self.lent_place(is_mutable, &referent.lenders, depth, fits)
         {
-            return Some(Expression::prefix(borrow(is_mutable), &place.expression));
+            let whole = if element.is_some() && self.chance(50) { self.sub_slice(&place) } else { place.expression };
+            return Some(Expression::prefix(borrow(is_mutable), &whole));
         }
         has_temporaries.then_some(())?;
         let ty = element.map_or(referent.ty.clone(), |element| element.array(1 + self.below(3)));
@@ -139,13 +141,25 @@ impl Generator {
         Some(Expression::prefix(borrow(is_mutable), &value))
     }
 
-    /// Puts a value into a tuple or a `Result`, and takes it out again.
+    /// Never an empty one.
+    fn sub_slice(&mut self, whole: &Place) -> Expression {
+        let len = if let Type::Array(_, len) = whole.ty { len } else { 1 };
+        let at = self.noise().cast("usize").with_number("%", len).text;
+        let range = self.pick(&[format!("{at}.."), format!("..={at}"), format!("{}..{len}", len / 2), "..".to_owned()]);
+        whole.expression.followed_by(&format!("[{range}]"))
+    }
+
+    /// Puts a value into a tuple, an `Option` or a `Result`, and takes it out again.
     pub fn unpacked(&mut self, want: &Want, depth: u32) -> Option<Expression> {
         let want = want.without_temporaries();
         if self.chance(35) {
             let pair = Type::Tuple(vec![self.integer_type(), want.ty.clone()]);
             let pair = self.expression(&want.part(&pair), depth)?;
             return Some(pair.followed_by(".1").into_place());
+        }
+        if self.chance(35) {
+            let option = self.expression(&want.part(&want.ty.option()), depth)?;
+            return Some(option.followed_by(&format!(".unwrap_or({})", self.expression(&want, depth)?.text)));
         }
         let result = self.expression(&want.part(&want.ty.result()), depth)?;
         self.unwrapped(&result, &want, depth)

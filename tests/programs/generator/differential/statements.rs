@@ -36,6 +36,9 @@ impl Generator {
         };
         match self.below(if depth == 0 { 13 } else { 32 }) {
             0 | 1 => simple(self, &|this| Some(this.inert() + &this.declaration(depth))),
+            2 if self.chance(25) => simple(self, &|this| this.stirring(inner)),
+            3 if self.chance(25) => simple(self, &|this| Some(this.assertion(inner))),
+            4 if self.chance(40) => simple(self, &|this| this.overloaded_assignment(inner)),
             2..=5 => simple(self, &|this| this.assignment(depth)),
             6 => self.shadowing(depth),
             9 | 10 if matches!(self.scope.result, Type::Result(_)) => Some(self.propagation(depth)),
@@ -111,6 +114,14 @@ impl Generator {
                 };
                 Some(format!("{} {operator}= {}", this.target_place(&ty, depth)?, value.text))
             })
+        })
+    }
+
+    fn overloaded_assignment(&mut self, depth: u32) -> Option<String> {
+        let types = self.with_operators.clone();
+        self.ending_loans(|this| {
+            let place = this.place(true, depth, |ty| types.contains(ty))?.expression.text;
+            Some(format!("{place} += {}", this.value(&U32, depth).text))
         })
     }
 

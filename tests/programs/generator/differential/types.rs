@@ -6,8 +6,7 @@ pub const U32: Type = Type::Integer("u32");
 pub const U64: Type = Type::Integer("u64");
 pub const USIZE: Type = Type::Integer("usize");
 pub const UNIT: Type = Type::Tuple(Vec::new());
-/// `u32` is common, so that variables often have one type.
-const INTEGERS: [&str; 10] = ["u32", "u32", "u32", "u32", "u32", "u8", "u64", "usize", "i32", "i64"];
+pub const INTEGERS: [&str; 8] = ["u32", "u8", "u16", "u64", "u128", "usize", "i32", "i64"];
 
 #[derive(Clone, PartialEq)]
 pub enum Type {
@@ -19,6 +18,9 @@ pub enum Type {
     Tuple(Vec<Type>),
     /// Its name and its fields, which a tuple struct names by number.
     Struct(String, Vec<(String, Type)>),
+    /// Its name, and the parts of all its variants.
+    Enum(String, Vec<Type>),
+    Option(Box<Type>),
     Result(Box<Type>),
     /// Whether it is mutable, and its referent.
     Reference(bool, Box<Type>),
@@ -37,6 +39,10 @@ impl Type {
         Type::Result(Box::new(self.clone()))
     }
 
+    pub fn option(&self) -> Type {
+        Type::Option(Box::new(self.clone()))
+    }
+
     pub fn reference(&self, is_mutable: bool) -> Type {
         Type::Reference(is_mutable, Box::new(self.clone()))
     }
@@ -44,8 +50,12 @@ impl Type {
     pub fn parts(&self) -> Vec<&Type> {
         match self {
             Type::Bool | Type::Integer(_) => Vec::new(),
-            Type::Array(part, _) | Type::Slice(part) | Type::Result(part) | Type::Reference(_, part) => vec![part],
-            Type::Tuple(parts) => parts.iter().collect(),
+            Type::Array(part, _)
+            | Type::Slice(part)
+            | Type::Option(part)
+            | Type::Result(part)
+            | Type::Reference(_, part) => vec![part],
+            Type::Tuple(parts) | Type::Enum(_, parts) => parts.iter().collect(),
             Type::Struct(_, fields) => fields.iter().map(|field| &field.1).collect(),
         }
     }
@@ -80,7 +90,8 @@ impl Type {
 
 impl Generator {
     pub fn integer_type(&mut self) -> Type {
-        Type::Integer(self.pick(&INTEGERS))
+        // `u32` is common, so that variables often have one type.
+        if self.chance(45) { U32 } else { Type::Integer(self.pick(&INTEGERS)) }
     }
 
     pub fn plain_type(&mut self) -> Type {
@@ -107,6 +118,7 @@ impl Generator {
             1 => Type::Tuple(vec![self.plain_type(), inner.clone()]),
             2 | 3 => Type::Tuple(vec![inner.clone(), self.holder_type(0)]),
             4..=6 => inner.array(2),
+            7 if self.chance(50) => inner.option(),
             7 => inner.result(),
             _ => inner.reference(self.chance(60)),
         }
@@ -124,7 +136,8 @@ impl Generator {
             Type::Tuple(parts) => {
                 super::syntax::tuple(&parts.iter().map(|part| self.written(part)).collect::<Vec<_>>())
             }
-            Type::Struct(name, _) => name.clone(),
+            Type::Struct(name, _) | Type::Enum(name, _) => name.clone(),
+            Type::Option(value) => format!("Option<{}>", self.written(value)),
             Type::Result(value) => format!("Result<{}>", self.written(value)),
             Type::Reference(is_mutable, to) => format!("{}{}", super::syntax::borrow(*is_mutable), self.written(to)),
         }

@@ -3,6 +3,7 @@
 use rand::seq::SliceRandom;
 
 use super::Generator;
+use super::patterns::Site;
 use super::references::Want;
 use super::syntax::{Expression, Precedence, tuple};
 use super::types::{Type, U32};
@@ -22,6 +23,9 @@ impl Generator {
                 (0..=2, _) => this.attempt(|this| this.control(&want, depth - 1)),
                 (3 | 4, _) => this.attempt(|this| this.call_giving(ty, depth - 1)),
                 (5, _) => this.unpacked(&want, depth - 1),
+                (6, _) if this.chance(50) => Some(this.stirred(ty, depth - 1)),
+                (7..=14, _) if this.with_operators.contains(ty) => Some(this.overloaded(ty, depth - 1)),
+                (15..=17, Type::Integer(name)) => Some(this.scalar_method(name, depth - 1)),
                 (6..=14, Type::Integer(name)) => this.attempt(|this| this.arithmetic(name, depth - 1)),
                 (6..=18, Type::Bool) => this.attempt(|this| this.logic(depth - 1)),
                 _ => None,
@@ -41,6 +45,7 @@ impl Generator {
             Type::Bool => self.one_in(2),
             Type::Integer(name) if self.chance(50) => self.literal(name, name),
             Type::Integer("u32") if self.chance(20) => Expression::postfix(self.maybe_fragment("path", "SALT")),
+            Type::Integer("u32") if self.chance(20) => self.computed(),
             Type::Integer(name) => self.noise().cast(name),
             _ => self.aggregate(want, depth).expect("a plain value borrows nothing"),
         }
@@ -57,7 +62,7 @@ impl Generator {
     }
 
     fn literal(&mut self, ty: &str, suffix: &str) -> Expression {
-        let large = if ty == "u8" { 255 } else { 0x7fff_fff1 };
+        let large = if ty == "u8" || ty == "u16" { 255 } else { 0x7fff_fff1 };
         let magnitude = self.pick(&[0, 1, 2, 3, 5, 7, 31, 100, large]);
         let sign = if ty.starts_with('i') && self.chance(40) { "-" } else { "" };
         let precedence = if sign.is_empty() { Precedence::Postfix } else { Precedence::Prefix };
@@ -133,6 +138,14 @@ impl Generator {
                 let ty = self.plain_type().result();
                 self.value(&ty, depth).followed_by(self.pick(&[".is_ok()", ".is_err()"]))
             }
+            _ if self.chance(40) => {
+                let ty = self.plain_type();
+                let value = self.value(&ty, depth).into_temporary().text;
+                Expression::postfix(format!(
+                    "matches!({value}, {})",
+                    self.pattern(&ty, Site::TEST, 2, &mut Vec::new()).text
+                ))
+            }
             _ => self.value(&U32, depth).with_number("%", 3).with_number("==", 1),
         })
     }
@@ -169,6 +182,8 @@ impl Generator {
                 Expression::postfix(format!("{name}({})", parts(self, want.ty.parts())?.join(", ")))
             }
             Type::Struct(name, fields) => self.struct_literal(&want.ty, name, fields.clone(), depth),
+            Type::Enum(name, parts) => self.enum_value(name, parts, depth),
+            Type::Option(value) => self.optional_value(&want.part(value), depth)?,
             // Plain Rust learns the type of the error from the `Err`.
             Type::Result(value) => {
                 let (fails, error) = (self.one_in(4).text, self.error(0));
