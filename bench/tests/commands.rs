@@ -82,3 +82,9 @@ fn the_host_benchmark_completes() {
     let (passed, text) = printed(env!("CARGO_BIN_EXE_bench-host"), "--mebibytes 1 --soak-seconds 0");
     assert!(passed && text.contains("soak 4/4: 8 rounds right"), "{text}");
 }
+
+#[test]
+fn the_cpu_benchmark_completes() {
+    let (passed, text) = printed(env!("CARGO_BIN_EXE_bench-cpu"), "--count 4");
+    assert!(passed && text.matches("times arkworks' time").count() == 3, "{text}");
+}

@@ -1,4 +1,6 @@
-//! What the examples share: picking a device, timing a run, and making test keys.
+//! What the examples share: curve formulas, picking a device, timing a run, and making test keys.
+
+pub mod curves;
 
 use std::process::ExitCode;
 use std::time::Instant;

@@ -1,7 +1,4 @@
 limbfuse::bigint_kernel! {
-    use std::cmp::max; // error
-    trait Ring {} // error
-    enum Sign { Plus } // error
     static COUNT: u32 = 0; // error
 
     fn forever(n: u32) -> u32 {
@@ -14,11 +11,8 @@ limbfuse::bigint_kernel! {
         let _ = 1.5; // error
         let _ = n as f32; // error
         let _ = "text"; // error
-        println!("{n}"); // error
-        let _ = Some(n); // error
-        let _ = &table[1..]; // error
         let _ = table.iter().sum(); // error
-        let _: u128 = 0; // error
+        let _: i128 = 0; // error
     }
 
     fn outer() {

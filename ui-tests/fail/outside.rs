@@ -1,10 +1,9 @@
 const LIMIT: u32 = 9;
 
 limbfuse::bigint_kernel! {
-    enum Sign { Plus } // error
+    union Bits { word: u32 } // error
 
-    fn borrowed_names(mut a: u32, mut b: u32, sign: Sign) {
-        let _ = Sign::Plus;
+    fn borrowed_names(mut a: u32, mut b: u32, bits: Bits) {
         std::mem::swap(&mut a, &mut b); // error
         let _ = core::cmp::max(a, b); // error
         let _ = std::u32::MAX; // error

@@ -6,11 +6,12 @@ use clap::Parser;
 use k256::ecdsa::signature::hazmat::{PrehashSigner, PrehashVerifier};
 use k256::ecdsa::{Signature, SigningKey};
 use limbfuse::{Device, bigint_kernel};
+use limbfuse_examples::curves::U256;
 use limbfuse_examples::{Outcome, batch_size, check, run_example, seeded, timed};
 use rand::Rng;
 
 bigint_kernel! {
-    type U256 = Uint<256>;
+    use limbfuse_examples::curves::{Affine, Curve, Projective, U256};
 
     #[modulus = 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f]
     struct Fp(U256);
@@ -18,12 +19,20 @@ bigint_kernel! {
     #[modulus = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141]
     struct Scalar(U256);
 
-    /// In projective coordinates, on y^2 = x^3 + 7.
-    struct Point {
-        x: Fp,
-        y: Fp,
-        z: Fp,
+    struct Secp256k1;
+
+    impl Curve for Secp256k1 {
+        type Base = Fp;
+        const B: Fp = 7;
+        const SCALAR_BITS: u32 = 256;
     }
+
+    type Point = Projective<Secp256k1>;
+
+    const GENERATOR: Point = Point::from(Affine {
+        x: 0x79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798,
+        y: 0x483ada7726a3c4655da4fbfc0e1108a8fd17b448a68554199c47d08ffb10d4b8,
+    });
 
     struct Claim {
         hash: U256,
@@ -32,36 +41,11 @@ bigint_kernel! {
         key: [U256; 2],
     }
 
-    impl Point {
-        const INFINITY: Point = Point { x: 0, y: 1, z: 0 };
-        const GENERATOR: Point = Point {
-            x: 0x79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798,
-            y: 0x483ada7726a3c4655da4fbfc0e1108a8fd17b448a68554199c47d08ffb10d4b8,
-            z: 1,
-        };
-
-        /// The complete formulas of Renes, Costello and Batina: no case is special, so no warp diverges.
-        fn plus(self, other: Point) -> Point {
-            let (xx, yy, zz) = (self.x * other.x, self.y * other.y, self.z * other.z);
-            let xy = (self.x + self.y) * (other.x + other.y) - xx - yy;
-            let yz = (self.y + self.z) * (other.y + other.z) - yy - zz;
-            let xz = ((self.x + self.z) * (other.x + other.z) - xx - zz) * 21;
-            let (xx, zz) = (xx.double() + xx, zz * 21);
-            Point { x: xy * (yy - zz) - yz * xz, y: (yy + zz) * (yy - zz) + xx * xz, z: yz * (yy + zz) + xx * xy }
-        }
-
-        fn doubled(self) -> Point {
-            let (yy, zz) = (self.y.square(), self.z.square() * 21);
-            let (gap, yy8) = (yy - zz.double() - zz, yy.double().double().double());
-            Point { x: (self.x * self.y).double() * gap, y: gap * (yy + zz) + yy8 * zz, z: yy8 * self.y * self.z }
-        }
-    }
-
     #[kernel]
     fn verify(claim: Claim) -> bool {
         let Claim { hash, r, s, key: [x, y] } = claim;
-        let key = Point { x: Fp::new(x), y: Fp::new(y), z: 1 };
-        let is_on_curve = x < Fp::MODULUS && y < Fp::MODULUS && key.y.square() == key.x.square() * key.x + 7;
+        let key: Affine<Secp256k1> = Affine { x: Fp::new(x), y: Fp::new(y) };
+        let is_on_curve = x < Fp::MODULUS && y < Fp::MODULUS && key.is_on_curve();
         // As in Bitcoin and in k256, only the lower of a signature's two forms counts.
         if !is_on_curve || r == 0 || r >= Scalar::MODULUS || s > Scalar::MODULUS >> 1 {
             return false;
@@ -69,15 +53,12 @@ bigint_kernel! {
         let Ok(inverse) = Scalar::new(s).inv() else { return false };
         let (u, v) = ((Scalar::new(hash) * inverse).value(), (Scalar::new(r) * inverse).value());
 
-        let addends = [Point::INFINITY, Point::GENERATOR, key, key.plus(Point::GENERATOR)];
+        let addends = [Point::INFINITY, GENERATOR, key.into(), Point::from(key) + GENERATOR];
         let mut sum = Point::INFINITY;
-        for bit in (0..256).rev() {
-            sum = sum.doubled().plus(addends[u.bits(bit, 1) + 2 * v.bits(bit, 1)]);
+        for bit in (0..Secp256k1::SCALAR_BITS).rev() {
+            sum = sum.doubled() + addends[u.bits(bit, 1) + 2 * v.bits(bit, 1)];
         }
-        match sum.z.inv() {
-            Ok(scale) => Scalar::new((sum.x * scale).value()) == Scalar::new(r),
-            Err(_) => false,
-        }
+        matches!(sum.affine_x(), Some(x) if Scalar::new(x.value()) == Scalar::new(r))
     }
 }
 

@@ -73,12 +73,17 @@ pub fn items(input: TokenStream, diagnostics: &mut Diagnostics) -> Items {
     items
 }
 
+/// For an expression from inside a macro, which the block's own pass did not see.
+pub fn obey_attributes(expression: &mut syn::Expr, diagnostics: &mut Diagnostics) {
+    conditions::remove_disabled_in(expression);
+    attributes::refuse_idle_in(expression, diagnostics);
+}
+
 /// The arguments of a macro in a body, which syn left as tokens.
 pub fn macro_arguments(call: &syn::Macro, diagnostics: &mut Diagnostics) -> syn::Result<Vec<syn::Expr>> {
     let elems = call.parse_body_with(syn::punctuated::Punctuated::parse_terminated)?;
     let mut list = syn::Expr::Array(syn::ExprArray { attrs: Vec::new(), bracket_token: Default::default(), elems });
-    conditions::remove_disabled_in(&mut list);
-    attributes::refuse_idle_in(&mut list, diagnostics);
+    obey_attributes(&mut list, diagnostics);
     Ok(if let syn::Expr::Array(list) = list { list.elems.into_iter().collect() } else { Vec::new() })
 }
 

@@ -49,7 +49,15 @@ fn mutated(tokens: TokenStream, pool: &[TokenTree], random: &mut ChaCha8Rng) -> 
 
 #[test]
 fn damaged_blocks_expand_to_items() {
-    let blocks = ["../examples/src/bin", "../tests/tests/suite", "../ui-tests/fail"].map(blocks_in).concat();
+    let blocks = [
+        "../examples/src",
+        "../examples/src/bin",
+        "../test-crates/curves/src",
+        "../tests/tests/suite",
+        "../ui-tests/fail",
+    ]
+    .map(blocks_in)
+    .concat();
     assert!(blocks.len() > 20);
     let mut random = ChaCha8Rng::seed_from_u64(1);
     for block in blocks {

@@ -1,6 +1,6 @@
 //! Turns the text of one PTX instruction into instructions. `None` means that it is unknown.
 
-use crate::instruction::{Collective, Instruction, Op, SINK, Slot, Space, TRUE, Term, Type, ZERO};
+use crate::instruction::{Collective, Instruction, Op, SINK, Slot, Space, TRUE, Term, Type, Update, ZERO};
 use crate::memory::SHARED_BASE;
 use crate::module::{CallSite, Reader, Signature, number};
 
@@ -37,7 +37,7 @@ fn comparison(name: &str) -> Option<Op> {
 fn plain(words: &[&str], types: &[Type]) -> Option<Op> {
     let chain = |term: Term| {
         let (carry_in, carry_out) = (words[0].ends_with('c'), words.contains(&"cc"));
-        (types[0].bits == 32).then_some(Op::Chain { term, carry_in, carry_out })
+        (types[0].bits >= 32).then_some(Op::Chain { term, carry_in, carry_out })
     };
     let dot = |bits: u8, first_byte: u8| Some(Op::Dot { bits, first_byte, signed_bytes: types.get(1)?.signed });
     Some(match words {
@@ -169,15 +169,24 @@ impl<'text> Reader<'text> {
             }
             ["call"] => self.call(shape, &operands)?,
             ["ld" | "st", modifiers @ ..] => self.transfer(shape, words[0] == "st", space(modifiers)?, &operands)?,
-            ["atom", kind @ ("min" | "add")] | ["atom", "global", kind @ ("min" | "add")] => {
-                let (base, immediate) = self.address(operands[1])?;
-                let (target, value) = (self.slot(operands[0]), self.slot(operands[2]));
-                let op: Op = match (*kind, ty.bits) {
-                    ("min", 64) => Op::AtomicMin,
-                    ("add", 32) => Op::AtomicAdd,
+            ["atom", modifiers @ .., kind] => {
+                let update: Update = match *kind {
+                    "add" => Update::Add,
+                    "min" => Update::Min,
+                    "max" => Update::Max,
+                    "exch" => Update::Exchange,
+                    "cas" => Update::CompareAndSwap,
                     _ => return None,
                 };
-                self.emit(Instruction { immediate, ..shape }, op, target, &[base, value]);
+                let ((base, immediate), target) = (self.address(operands[1])?, self.slot(operands[0]));
+                let sources: Vec<Slot> =
+                    [base].into_iter().chain(operands[2..].iter().map(|each| self.slot(each))).collect();
+                self.emit(
+                    Instruction { immediate, ..shape },
+                    Op::Atomic { space: space(modifiers)?, update },
+                    target,
+                    &sources,
+                );
             }
             _ if mnemonic == "ldmatrix.sync.aligned.m8n8.x4.shared.b16" => {
                 let targets: Vec<Slot> = members(operands[0]).into_iter().map(|name| self.slot(name)).collect();

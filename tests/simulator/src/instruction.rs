@@ -54,6 +54,16 @@ pub enum Term {
     ProductHigh,
 }
 
+/// What an atomic instruction does to its word.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Update {
+    Add,
+    Min,
+    Max,
+    Exchange,
+    CompareAndSwap,
+}
+
 /// An instruction that lanes carry out together.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Collective {
@@ -127,8 +137,10 @@ pub enum Op {
         space: Space,
         align: u8,
     },
-    AtomicMin,
-    AtomicAdd,
+    Atomic {
+        space: Space,
+        update: Update,
+    },
     /// `cp.async` of 16 bytes, to its first operand from its second.
     StartCopy,
     CommitCopies,

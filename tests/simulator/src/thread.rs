@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use crate::copies::Copies;
-use crate::instruction::{Instruction, Op, Space, Term, Type};
+use crate::instruction::{Instruction, Op, Space, Term, Type, Update};
 use crate::memory::{self, FRAME_BASE, POISON, SHARED_BASE};
 use crate::module::{CallSite, Module, Variable};
 
@@ -87,10 +87,10 @@ impl Thread {
             }
             let sources = instruction.sources.map(|slot| self.registers[slot as usize]);
             self.registers[instruction.target as usize] = match instruction.op {
-                Op::Chain { term, carry_in, carry_out } => self.chain(term, carry_in, carry_out, sources)?,
-                Op::Load { .. } | Op::Store { .. } | Op::AtomicMin | Op::AtomicAdd => {
-                    self.access(instruction, sources, shared)?
+                Op::Chain { term, carry_in, carry_out } => {
+                    self.chain(term, (carry_in, carry_out), instruction.ty.bits, sources)?
                 }
+                Op::Load { .. } | Op::Store { .. } | Op::Atomic { .. } => self.access(instruction, sources, shared)?,
                 Op::StartCopy | Op::CommitCopies | Op::AwaitCopies => {
                     self.copies.step(instruction.op, sources, shared)?;
                     continue;
@@ -114,9 +114,15 @@ impl Thread {
     }
 
     #[inline(always)]
-    fn chain(&mut self, term: Term, carry_in: bool, carry_out: bool, sources: [u64; 4]) -> Result<u64, Halt> {
-        let [a, b, c, _] = sources.map(|value| u64::from(value as u32));
-        let incoming = u64::from(match (carry_in, self.flag, term == Term::Sub) {
+    fn chain(
+        &mut self,
+        term: Term,
+        (carry_in, carry_out): (bool, bool),
+        bits: u8,
+        sources: [u64; 4],
+    ) -> Result<u64, Halt> {
+        let [a, b, c, _] = sources.map(|value| u128::from(Type { bits, signed: false }.extend(value)));
+        let incoming = u128::from(match (carry_in, self.flag, term == Term::Sub) {
             (false, ..) => false,
             (true, Flag::Carry(set), false) | (true, Flag::Borrow(set), true) => set,
             _ => return Err(Halt::Broken("a carry is read that no instruction of this chain set".to_owned())),
@@ -124,16 +130,16 @@ impl Thread {
         let total = match term {
             Term::Add => a + b + incoming,
             Term::Sub => a.wrapping_sub(b + incoming),
-            Term::ProductLow => u64::from((a * b) as u32) + c + incoming,
-            Term::ProductHigh => ((a * b) >> 32) + c + incoming,
+            Term::ProductLow => a * b % (1 << bits) + c + incoming,
+            Term::ProductHigh => ((a * b) >> bits) + c + incoming,
         };
         // Hardware would keep the old flag, but only a dropped `.cc` could rely on that.
         self.flag = match (carry_out, term) {
             (false, _) => Flag::Unset,
-            (true, Term::Sub) => Flag::Borrow(total >> 32 != 0),
-            (true, _) => Flag::Carry(total >> 32 != 0),
+            (true, Term::Sub) => Flag::Borrow(total >> bits != 0),
+            (true, _) => Flag::Carry(total >> bits != 0),
         };
-        Ok(total)
+        Ok(total as u64)
     }
 
     fn branch(&mut self, module: &Module, instruction: &Instruction) -> Result<(), Halt> {
@@ -181,7 +187,8 @@ impl Thread {
         let size = usize::from(instruction.ty.bits / 8);
         let (space, align) = match instruction.op {
             Op::Load { space, align } | Op::Store { space, align } => (space, align),
-            _ => (Space::Global, size as u8),
+            Op::Atomic { space, .. } => (space, size as u8),
+            _ => unreachable!("no other instruction has an address"),
         };
         let mut address = sources[0].wrapping_add_signed(instruction.immediate.into());
         if space == Space::Shared {
@@ -207,10 +214,17 @@ impl Thread {
             match instruction.op {
                 Op::Load { .. } => pointer.copy_to(bytes.as_mut_ptr(), size),
                 Op::Store { .. } => pointer.copy_from(bytes.as_ptr(), size),
-                Op::AtomicAdd => {
-                    return Ok(AtomicU32::from_ptr(pointer.cast()).fetch_add(sources[1] as u32, Relaxed).into());
+                Op::Atomic { update, .. } => {
+                    let next = |old: u64| Some(updated(update, instruction.ty, old, sources));
+                    let old = match size {
+                        4 => AtomicU32::from_ptr(pointer.cast())
+                            .fetch_update(Relaxed, Relaxed, |old| next(old.into()).map(|new| new as u32))
+                            .map_or(0, u64::from),
+                        _ => AtomicU64::from_ptr(pointer.cast()).fetch_update(Relaxed, Relaxed, next).unwrap_or(0),
+                    };
+                    bytes = old.to_le_bytes();
                 }
-                _ => return Ok(AtomicU64::from_ptr(pointer.cast()).fetch_min(sources[1], Relaxed)),
+                _ => {}
             }
         }
         Ok(instruction.ty.extend(u64::from_le_bytes(bytes)))
@@ -244,6 +258,17 @@ impl Thread {
         }
         print!("{line}");
         0
+    }
+}
+
+fn updated(update: Update, ty: Type, old: u64, [_, operand, replacement, _]: [u64; 4]) -> u64 {
+    match update {
+        Update::Add => old.wrapping_add(operand),
+        Update::Min => compute(Op::Min, ty, [old, operand, 0, 0]),
+        Update::Max => compute(Op::Max, ty, [old, operand, 0, 0]),
+        Update::Exchange => operand,
+        Update::CompareAndSwap if ty.extend(old) == ty.extend(operand) => replacement,
+        Update::CompareAndSwap => old,
     }
 }
 

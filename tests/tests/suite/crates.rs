@@ -44,7 +44,12 @@ bigint_kernel! {
 fn cases<P: AffineRepr<ScalarField = Fr>>() -> (Vec<P>, Vec<Fr>, Vec<P>, Vec<P>) {
     let mut random = ark_std::test_rng();
     let (p, q) = (P::rand(&mut random), P::rand(&mut random));
-    let mut all = vec![(p, Fr::ONE, p), (p, Fr::ONE, (-p.into_group()).into_affine()), (P::zero(), 5.into(), q), (p, 0.into(), P::zero())];
+    let mut all = vec![
+        (p, Fr::ONE, p),
+        (p, Fr::ONE, (-p.into_group()).into_affine()),
+        (P::zero(), 5.into(), q),
+        (p, 0.into(), P::zero()),
+    ];
     all.extend([(q, 1000.into(), p), (P::generator(), Fr::rand(&mut random), q)]);
     let expected = all.iter().map(|&(point, scalar, other)| (point * scalar + other).into_affine()).collect();
     let (points, (scalars, others)) = all.into_iter().map(|(point, scalar, other)| (point, (scalar, other))).unzip();

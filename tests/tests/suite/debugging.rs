@@ -36,7 +36,7 @@ bigint_kernel! {
 fn a_failure_has_its_text_with_the_values_of_the_lowest_instance() {
     let texts = [
         (1, "assertion failed: x + 1 < 2\n"),
-        (2, "at 0b0010\n  left: Pair { big: 5, flag: true }\n right: Pair { big: 2, flag: true }\n"),
+        (2, "at 0b0010\n  left: Pair { big: 0x5, flag: true }\n right: Pair { big: 0x2, flag: true }\n"),
         (3, "171 and   ab, {true}\n"),
         (5, "five is too few\n"),
     ];

@@ -8,6 +8,7 @@ mod bytes;
 mod commands;
 mod compatibility;
 mod conformance;
+mod constants;
 mod control_flow;
 mod crates;
 mod data;

@@ -31,6 +31,16 @@ fn both_trapping_policies_trap() {
 }
 
 #[test]
+fn a_kernel_prints_in_the_order_of_its_instances() {
+    for device in ["cuda", "cpu"] {
+        let output = on_gpu("print").env("LIMBFUSE_DEVICE", device).output().unwrap();
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(out.starts_with("0/3: 0xff is odd\n1/3: Some([true, true])\n2/3: 0x7 is odd\n"), "{out}");
+        assert!(err.contains(", instance 0] x.to_u32() + 1 = 256\n[tests/src/bin/scenario/main.rs:"), "{err}");
+    }
+}
+
+#[test]
 fn the_cache_is_private_and_survives_damage() {
     let folder = tempdir().unwrap();
     let cache = folder.path().join("new/cache");

@@ -39,7 +39,7 @@ as_in_rust! {
         v = -(v + Vector::from(2)) * 3;
         v <<= 1;
         let dot: u64 = v * v;
-        dot + sum_of([1u64, 2, x as u64]) + sum_of([v, v]).0[2] as u64 + u64::from(x > 3)
+        dot % 999_983 + sum_of([1u64, 2, x as u64]) + sum_of([v, v]).0[2] as u8 as u64 + u64::from(x > 3)
     } + {
         #[derive(Clone, Copy)]
         struct Vector<const N: usize>([i32; N]);

@@ -9,7 +9,7 @@ use syn::{Expr, Pat, Token};
 use super::formats::{Formatted, escaped};
 use super::{Body, NO_HINT};
 use crate::ir::{LocalId, Site, Statement, Stream, Value};
-use crate::parse::{UNCHECKED, macro_arguments};
+use crate::parse::{UNCHECKED, macro_arguments, obey_attributes};
 use crate::types::Type;
 
 fn spelt(expression: &Expr) -> String {
@@ -151,12 +151,15 @@ impl Body<'_, '_> {
             let guard: Option<Expr> = input.parse::<Option<Token![if]>>()?.map(|_| input.parse()).transpose()?;
             input.parse::<Option<Token![,]>>()?;
             let guard = guard.iter();
-            syn::parse2::<syn::ExprMatch>(
+            syn::parse2::<Expr>(
                 quote::quote_spanned!(span=> match (#value) { #pattern #(if #guard)* => true, _ => false }),
             )
         };
         match call.parse_body_with(as_match) {
-            Ok(choice) => self.match_expression(&choice, &Type::BOOL),
+            Ok(mut choice) => {
+                obey_attributes(&mut choice, self.checker.diagnostics);
+                self.typed(&choice, &Type::BOOL)
+            }
             Err(error) => {
                 self.checker.diagnostics.push(error);
                 self.excused(Type::BOOL)

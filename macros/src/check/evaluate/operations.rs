@@ -87,8 +87,9 @@ pub fn apply(
 ) -> Result<Known, ArithError> {
     let (bits, r) = (bits_of(subject), || power_of_two(bits_of(subject)));
     // A prepared modulus stands for its modulus, and a Montgomery form for its raw value.
-    let first =
-        |at: usize| operands.get(at).and_then(|each| each.number().or_else(|| each.part(0)?.number())).unwrap_or(&BigInt::ZERO);
+    let first = |at: usize| {
+        operands.get(at).and_then(|each| each.number().or_else(|| each.part(0)?.number())).unwrap_or(&BigInt::ZERO)
+    };
     let (a, b, c, wide) = (first(0), first(1), first(2), || joined(operands[0].parts().rev(), bits));
     let small = |number: &BigInt| number.to_u32().unwrap_or(u32::MAX);
     let pair = |x: BigInt, y: BigInt| {

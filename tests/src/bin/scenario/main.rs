@@ -30,6 +30,17 @@ bigint_kernel! {
     }
 
     #[kernel]
+    fn chatter(x: Uint<2048>) -> u32 {
+        print!("{}/{}: ", instance(), instances());
+        if x.is_odd() {
+            println!("{x:#x} is odd");
+            return dbg!(x.to_u32() + 1);
+        }
+        println!("{:?}", Some([x.bit(1); 2]));
+        0
+    }
+
+    #[kernel]
     fn odd_ends(row: [Uint<2048>; 128]) -> bool {
         row[0].is_odd() && row[127].is_odd()
     }
@@ -47,6 +58,7 @@ enum Scenario {
     Precompile,
     Trap,
     PrintTrap,
+    Print,
     Threads,
     LittleMemory,
     LongRun,
@@ -106,6 +118,7 @@ fn run(scenario: Scenario) -> Result<String, Error> {
         Scenario::Precompile => format!("cached: {}", square::precompile("sm_90", LoadOptions::new())?.cached),
         Scenario::Trap => format!("{:?}", trap::load(&Device::auto()?)?.run(&[5.into(), 0.into()])?),
         Scenario::PrintTrap => format!("{:?}", print_trap::load(&Device::auto()?)?.run(&[3.into(), 4.into()])?),
+        Scenario::Print => format!("{:?}", chatter::load(&Device::auto()?)?.run(&[255.into(), 2.into(), 7.into()])?),
         Scenario::Threads => format!("compilations: {}.", compilations_by_threads()?),
         Scenario::LittleMemory => with_little_memory()?,
         Scenario::LongRun => machines::long_run()?,
