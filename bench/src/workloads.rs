@@ -24,7 +24,7 @@ const TARGET_SECONDS: f64 = 0.15;
 const TIMED_SPAN: Duration = Duration::from_millis(50);
 const CHECKED_INSTANCES: usize = 8;
 
-/// Times a loaded kernel on this many instances, and checks a sample against num-bigint.
+/// Times a loaded kernel on this many instances, and checks a sample against the CPU back end.
 pub type Measure = Box<dyn Fn(usize) -> Result<f64, Failure> + Send + Sync>;
 
 /// Compiles a kernel for a device.
@@ -73,7 +73,7 @@ macro_rules! row {
                     if sample(&out.to_vec()?) == expected {
                         Ok(seconds)
                     } else {
-                        Err("a result differs from num-bigint's".into())
+                        Err("a result differs from the CPU back end's".into())
                     }
                 };
                 Ok((info, Box::new(measure)))

@@ -18,6 +18,8 @@ mod manual {
     mod tutorial {}
     #[doc = include_str!("../../docs/language.md")]
     mod language {}
+    #[doc = include_str!("../../docs/composition.md")]
+    mod composition {}
     #[doc = include_str!("../../docs/host.md")]
     mod host {}
     #[doc = include_str!("../../docs/machines.md")]

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 const NO_SUCH_WIDTH: &str = "no workload has that width";
 
-/// Times each workload, and checks a sample of its results against num-bigint.
+/// Times each workload, and checks a sample of its results against the CPU back end.
 #[derive(Parser)]
 struct Options {
     /// Only these workloads.

@@ -18,9 +18,8 @@ impl Emitter<'_> {
             let is_table = parameter.table_element().is_some();
             reads.extend(match parameter.passing {
                 _ if parameter.scatters() => code!(let mut #all = __batch.scattered::<#ty>(#index)?;),
-                Passing::Value | Passing::BorrowedMut if !is_table => {
-                    code!(let #all = __batch.elements::<#ty>(#index);)
-                }
+                Passing::Value => code!(let #all = __batch.elements::<#ty>(#index);),
+                Passing::BorrowedMut => code!(let #all = __batch.updated::<#ty>(#index);),
                 _ => code!(let #all = __batch.borrowed::<#ty>(#index)?;),
             });
             let position = if parameter.is_per_instance() { code!(__position) } else { code!(0) };

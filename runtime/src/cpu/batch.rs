@@ -1,12 +1,13 @@
 //! Runs a kernel's instances on the CPU's cores.
 
 use std::borrow::Cow;
+use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
 
-use super::views::{Elements, Scattered};
+use super::views::{Elements, Scattered, Updated};
 use super::workers::with_workers;
 use super::{Fault, Instance, Outcome};
 use crate::Error;
@@ -55,28 +56,42 @@ impl<'a> Batch<'a> {
         std::mem::replace(&mut self.arguments[argument], Bytes::Read(Cow::Borrowed(&[])))
     }
 
+    fn read(&mut self, argument: usize) -> Cow<'a, [u8]> {
+        match self.take(argument) {
+            Bytes::Read(bytes) => bytes,
+            Bytes::Write(bytes) => Cow::Borrowed(bytes),
+        }
+    }
+
+    fn written(&mut self, argument: usize) -> &'a mut [u8] {
+        match self.take(argument) {
+            Bytes::Write(bytes) => bytes,
+            Bytes::Read(_) => unreachable!("`run` is given what a kernel writes as mutable"),
+        }
+    }
+
     /// Takes an argument that instances borrow and only read. Plain data is not copied.
     pub fn borrowed<T: Element>(&mut self, argument: usize) -> Result<Cow<'a, [T]>, Error> {
-        let bytes: &'a [u8] = match self.take(argument) {
-            Bytes::Read(Cow::Owned(bytes)) => return decoded_vec(&bytes).map(Cow::Owned),
-            Bytes::Read(Cow::Borrowed(bytes)) => bytes,
-            Bytes::Write(bytes) => bytes,
-        };
-        plain_values(bytes).map_or_else(|| decoded_vec(bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
+        let bytes: Cow<'a, [u8]> = self.read(argument);
+        let plain: Option<&'a [T]> = if let Cow::Borrowed(bytes) = bytes { plain_values(bytes) } else { None };
+        plain.map_or_else(|| decoded_vec(&bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
     }
 
     /// Takes an argument of which each instance copies one element.
     pub fn elements<T: Element>(&mut self, argument: usize) -> Elements<'a, T> {
         self.element_bytes += T::NESTED_BYTES;
-        Elements::new(self.take(argument))
+        Elements(self.read(argument), PhantomData)
+    }
+
+    /// The same where it stores that back.
+    pub fn updated<T: Element>(&mut self, argument: usize) -> Updated<'a, T> {
+        self.element_bytes += T::NESTED_BYTES;
+        Updated(self.written(argument).into(), PhantomData)
     }
 
     /// Takes an argument that instances scatter to.
     pub fn scattered<T: Element>(&mut self, argument: usize) -> Result<Scattered<'a, T>, Error> {
-        match self.take(argument) {
-            Bytes::Write(bytes) => Scattered::new(bytes),
-            Bytes::Read(_) => unreachable!("`run` is given what a kernel writes as mutable"),
-        }
+        Scattered::new(self.written(argument))
     }
 
     /// Overwrites elements of an output, from `position` on.

@@ -1,37 +1,41 @@
 //! Typed views of an argument's bytes, which spare a copy of the whole.
 
+use std::borrow::Cow;
 use std::marker::PhantomData;
-use std::sync::{PoisonError, RwLock, RwLockReadGuard};
+use std::sync::{PoisonError, RwLock};
 
-use super::Bytes;
 use crate::host_memory::decoded_vec;
 use crate::types::{encode_all, plain_values, plain_values_mut};
 use crate::{Element, Error};
 
-/// An argument that is read and updated one element at a time. No writer ever waits, since updates follow a round.
-pub struct Elements<'a, T>(RwLock<Bytes<'a>>, PhantomData<T>);
+fn element_in<T: Element>(bytes: &[u8], position: usize) -> T {
+    T::decode(&bytes[position * T::LAYOUT.0..][..T::LAYOUT.0]).expect("the CPU's buffers hold only zeros and values")
+}
 
-impl<'a, T: Element> Elements<'a, T> {
-    pub(super) fn new(bytes: Bytes<'a>) -> Self {
-        Elements(RwLock::new(bytes), PhantomData)
-    }
+/// An argument that is read one element at a time.
+pub struct Elements<'a, T>(pub(super) Cow<'a, [u8]>, pub(super) PhantomData<T>);
 
+impl<T: Element> Elements<'_, T> {
     /// A copy of one element.
     pub fn get(&self, position: usize) -> T {
-        let argument: RwLockReadGuard<'_, Bytes<'a>> = self.0.read().unwrap_or_else(PoisonError::into_inner);
-        let bytes: &[u8] = match &*argument {
-            Bytes::Read(bytes) => bytes,
-            Bytes::Write(bytes) => bytes,
-        };
-        T::decode(&bytes[position * T::LAYOUT.0..][..T::LAYOUT.0])
-            .expect("the CPU's buffers hold only zeros and values")
+        element_in(&self.0, position)
+    }
+}
+
+/// One that is updated too. No writer ever waits, since updates follow a round.
+pub struct Updated<'a, T>(pub(super) RwLock<&'a mut [u8]>, pub(super) PhantomData<T>);
+
+impl<T: Element> Updated<'_, T> {
+    /// A copy of one element.
+    pub fn get(&self, position: usize) -> T {
+        element_in(&self.0.read().unwrap_or_else(PoisonError::into_inner), position)
     }
 
-    /// Overwrites one element of a mutable argument.
+    /// Overwrites one element.
     pub fn set(&self, position: usize, value: &T) {
-        if let Bytes::Write(bytes) = &mut *self.0.write().unwrap_or_else(PoisonError::into_inner) {
-            value.encode(&mut bytes[position * T::LAYOUT.0..][..T::LAYOUT.0]);
-        }
+        value.encode(
+            &mut self.0.write().unwrap_or_else(PoisonError::into_inner)[position * T::LAYOUT.0..][..T::LAYOUT.0],
+        );
     }
 }
 

@@ -76,6 +76,8 @@ fn plain(words: &[&str], types: &[Type]) -> Option<Op> {
         ["dp2a", "hi"] => dot(16, 2)?,
         ["redux", "sync", "add"] => Op::Together(Collective::Sum),
         ["redux", "sync", "max"] if !types[0].signed => Op::Together(Collective::Maximum),
+        // The compiler's division of 128 bits starts from it.
+        ["rcp", "approx", "f32"] => Op::Reciprocal,
         ["selp"] => Op::Select,
         ["setp", name] => comparison(name)?,
         ["cvt"] => Op::Convert(*types.get(1)?),

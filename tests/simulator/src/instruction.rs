@@ -97,6 +97,7 @@ pub enum Op {
     MadWide,
     Div,
     Rem,
+    Reciprocal,
     Abs,
     Min,
     Max,

@@ -288,6 +288,7 @@ fn compute(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> u64 {
         Op::MadWide => ty.extend(a).wrapping_mul(ty.extend(b)).wrapping_add(c),
         Op::Div => ty.number(a).checked_div(ty.number(b)).unwrap_or(-1) as u64,
         Op::Rem => ty.number(a).checked_rem(ty.number(b)).unwrap_or(-1) as u64,
+        Op::Reciprocal => f32::from_bits(a as u32).recip().to_bits().into(),
         Op::Abs => ty.number(a).unsigned_abs() as u64,
         Op::Min => ty.number(a).min(ty.number(b)) as u64,
         Op::Max => ty.number(a).max(ty.number(b)) as u64,
