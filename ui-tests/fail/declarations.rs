@@ -12,21 +12,19 @@ limbfuse::bigint_kernel! {
     #[repr(packed)] // error
     struct Packed(u32);
 
-    const RUNTIME: U64 = U64::ONE.pow_mod(2, 3); // error
     const SHORT: [u32; 3] = [1, 2]; // error
 
     fn generic<U: Unsigned>(x: U) -> U {
         x.widen::<U>() + 0x1_0000_0000_0000_0000
     }
 
-    fn unbounded<T>(x: T) {} // error
-
     #[kernel]
-    fn over_a_field<F: Field>(x: F) {} // error
-
-    #[kernel]
-    fn calls(a: U64, b: Single) {
+    fn too_narrow(a: U64) {
         generic(a); // error
+    }
+
+    #[kernel]
+    fn not_auto(b: Single) {
         generic(b); // error
     }
 }

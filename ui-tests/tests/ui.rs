@@ -19,7 +19,8 @@ fn one_mistake_gives_one_error() {
             .filter(|(_, line)| line.ends_with("// error"))
             .map(|(number, _)| number)
             .collect();
-        let line_of = |message: &str| message.split_once(".rs:")?.1.split(':').next()?.parse().ok();
+        let line_of =
+            |message: &str| message.split_once("--> ")?.1.split_once(".rs:")?.1.split(':').next()?.parse().ok();
         let mut reported: Vec<usize> = format!("\n{messages}").split("\nerror").skip(1).filter_map(line_of).collect();
         reported.sort_unstable();
         assert_eq!(reported, marked, "{}", path.display());

@@ -79,6 +79,8 @@ impl Checker<'_> {
             Some(State::Done(instance)) => return Some(*instance),
             Some(State::Broken) => return None,
             None if arguments.iter().all(|ty| ty.depth() <= MAX_TYPE_DEPTH) => {}
+            // Its own block has said so.
+            _ if id.block != self.program.block && !self.program.is_valid => return None,
             _ => {
                 let name = &self.program.functions[id].header.name;
                 self.diagnostics.at(

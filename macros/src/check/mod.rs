@@ -94,6 +94,7 @@ pub fn program(program: Program, items: &Items, imported: &Imported, diagnostics
         instances: Instances::default(),
         file_ids: HashMap::new(),
     };
+    checker.program.is_valid = !imported.has_errors;
     let own: Vec<(Item, &Ident)> = checker.gather_names(imported);
     for &(item, name) in &own {
         checker.declared(Declaration::Item(item), name);
@@ -108,7 +109,6 @@ pub fn program(program: Program, items: &Items, imported: &Imported, diagnostics
     checker.instantiate_all();
     checker.analyse_kernels();
     checker.gather_host_functions();
-    checker.program.is_valid = !imported.has_errors;
     checker.program
 }
 

@@ -33,7 +33,9 @@ impl Emitter<'_> {
                 let arguments = parts.iter().filter(|part| part.is_generic()).map(|part| self.mirror(part));
                 code!(#name<#(#arguments),*>)
             }
-            Type::Array(_, len) if matches!(**len, Type::Derived(Derivation::Bytes, _)) => {
+            Type::Array(element, len)
+                if **element == Type::U8 && matches!(**len, Type::Derived(Derivation::Bytes, _)) =>
+            {
                 let bytes: TokenStream = self.ty(ty);
                 code!(::limbfuse::__private::ByteArray<#bytes>)
             }

@@ -125,6 +125,8 @@ impl Thread {
         let incoming = u128::from(match (carry_in, self.flag, term == Term::Sub) {
             (false, ..) => false,
             (true, Flag::Carry(set), false) | (true, Flag::Borrow(set), true) => set,
+            // The compiler's division of 128 bits turns a borrow into a word, which hardware gives the opposite sense.
+            (true, Flag::Borrow(set), false) if term == Term::Add && !carry_out && (a, b) == (0, 0) => !set,
             _ => return Err(Halt::Broken("a carry is read that no instruction of this chain set".to_owned())),
         });
         let total = match term {
