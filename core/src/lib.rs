@@ -5,6 +5,7 @@
 pub mod descriptor;
 pub mod error;
 pub mod headers;
+pub mod kind;
 pub mod montgomery;
 pub mod operations;
 pub mod shared_constants;

@@ -37,6 +37,14 @@ shared! {
     REPORT_PAYLOAD_BITS = 16;
     /// Where the instance starts in all four words, so that their minima belong to one instance.
     REPORT_INSTANCE_SHIFT = REPORT_CODE_BITS + REPORT_SITE_BITS;
+    /// The bit of an instance's index that marks a failure of the combining function, which so ranks after all others.
+    REPORT_COMBINING_BIT = u64::BITS - 1 - REPORT_INSTANCE_SHIFT;
+    /// The bits of a key that one pass of the sort orders.
+    SORT_DIGIT_BITS = 8;
+    /// The threads in a block of the sort.
+    SORT_THREADS = 512;
+    /// The keys that each of them holds.
+    SORT_KEYS_A_THREAD = 15;
     /// The room for what one launch prints.
     LOG_BYTES = 16 << 20;
     /// The head of the log, and that of each record in it. Every record starts at a multiple of this.

@@ -115,6 +115,8 @@ pub enum Type {
     /// Not inferred yet. None is left in a checked function.
     Unknown(usize),
     Scalar(Scalar),
+    /// Of a `u32` or a `u64`. It is only ever behind a reference.
+    Atomic(Scalar),
     Uint(#[serde(with = "DescriptorForm")] Descriptor),
     Wrapped(Wrapper, Box<Type>),
     /// With its descriptor.
@@ -268,6 +270,10 @@ impl Type {
     /// Types inside types, as they are written.
     pub fn depth(&self) -> usize {
         self.children().iter().map(|child| child.depth() + 1).max().unwrap_or(0)
+    }
+
+    pub fn has_atomic(&self) -> bool {
+        self.mentions(&|ty| matches!(ty, Type::Atomic(_)))
     }
 
     pub fn has_associated(&self) -> bool {

@@ -1,89 +1,18 @@
 //! Values that live on a device.
 
-use std::fmt::{self, Debug, Formatter};
 use std::marker::PhantomData;
-use std::sync::Arc;
+use std::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 use cudarc::driver::CudaSlice;
 
-use crate::cuda::{DeviceMemory, Queue};
-use crate::host_memory::{decode_fresh, reserved_vec, zeroed_bytes};
-use crate::types::encode_all;
-use crate::{Device, Element, Error, Refused};
+use crate::cuda::DeviceMemory;
+use crate::storage::{Memory, Storage};
+use crate::{Device, Element, Elements, Error, Refused};
 
-pub(crate) enum Memory {
-    Host(Vec<u8>),
-    Cuda(DeviceMemory, Arc<Queue>),
-}
-
-/// A buffer without its element type.
-pub(crate) struct Storage {
-    pub memory: Memory,
-    pub len: usize,
-}
-
-impl Storage {
-    pub fn allocate(device: &Device, len: usize, element_size: usize) -> Result<Storage, Error> {
-        let bytes = len as u128 * element_size as u128;
-        let bytes = isize::try_from(bytes).map_err(|_| Error::OutOfMemory { bytes })? as usize;
-        let memory = match &device.queue {
-            Some(queue) => Memory::Cuda(DeviceMemory::allocate(queue, bytes)?, queue.clone()),
-            None => Memory::Host(zeroed_bytes(bytes)?),
-        };
-        Ok(Storage { memory, len })
-    }
-
-    pub fn zeroed(device: &Device, len: usize, element_size: usize) -> Result<Storage, Error> {
-        let mut storage = Storage::allocate(device, len, element_size)?;
-        if let Memory::Cuda(memory, queue) = &mut storage.memory {
-            memory.fill(queue, 0, len * element_size)?;
-        }
-        Ok(storage)
-    }
-
-    pub fn holding<T: Element>(device: &Device, values: &[T]) -> Result<Storage, Error> {
-        Storage::encoding(device, values, T::LAYOUT.0, encode_all)
-    }
-
-    /// `encode` fills the bytes of the elements, of this size, that stand for some of the values.
-    pub fn encoding<V: Sync>(
-        device: &Device,
-        values: &[V],
-        element_size: usize,
-        encode: impl Fn(&[V], &mut [u8]) + Sync,
-    ) -> Result<Storage, Error> {
-        let mut storage = Storage::allocate(device, values.len(), element_size)?;
-        match &mut storage.memory {
-            Memory::Host(bytes) => encode(values, bytes),
-            Memory::Cuda(memory, queue) => queue.upload(memory, values, element_size, encode)?,
-        }
-        Ok(storage)
-    }
-
-    /// This storage holds as many elements of type `T` as there are `places`, which `decode` fills from their bytes.
-    pub fn read_into<T: Element, P: Send>(
-        &self,
-        places: &mut [P],
-        decode: impl Fn(&mut [P], &[u8]) -> Result<(), Error> + Sync,
-    ) -> Result<(), Error> {
-        match &self.memory {
-            Memory::Host(bytes) => decode(places, bytes),
-            Memory::Cuda(memory, queue) => queue.download(memory, places, T::LAYOUT.0, decode),
-        }
-    }
-
-    pub fn is_on(&self, device: &Device) -> bool {
-        match (&self.memory, &device.queue) {
-            (Memory::Cuda(_, own), Some(queue)) => Arc::ptr_eq(own, queue),
-            (memory, queue) => matches!(memory, Memory::Host(_)) && queue.is_none(),
-        }
-    }
-}
-
-/// A batch or a table in a device's memory.
+/// A batch or a table in a device's memory. Its slices and copies come from [`Elements`].
 pub struct Buffer<T> {
-    pub(crate) storage: Storage,
+    storage: Storage,
     element: PhantomData<T>,
 }
 
@@ -104,13 +33,14 @@ impl<T: Element> Buffer<T> {
         Buffer { storage, element: PhantomData }
     }
 
-    fn recounted<V: Element>(self, len: usize) -> Buffer<V> {
-        Buffer::new(Storage { len, ..self.storage })
+    fn recounted<V: Element>(mut self, len: usize) -> Buffer<V> {
+        self.storage.region.len = len;
+        Buffer::new(self.storage)
     }
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.storage.len
+        self.storage.region.len
     }
 
     /// Whether there are no elements.
@@ -120,11 +50,7 @@ impl<T: Element> Buffer<T> {
 
     /// Waits for the device's queued launches, and copies the elements to the host.
     pub fn to_vec(&self) -> Result<Vec<T>, Error> {
-        let mut values = reserved_vec(self.len())?;
-        self.storage.read_into::<T, _>(&mut values.spare_capacity_mut()[..self.len()], decode_fresh)?;
-        // SAFETY: without an error, `decode_fresh` has given every place a value.
-        unsafe { values.set_len(self.len()) };
-        Ok(values)
+        Elements::to_vec(self)
     }
 
     /// The same bytes as another type of the same size, such as a descriptor of the same width. Nothing is copied.
@@ -163,7 +89,7 @@ impl<T: Element + Pod> Buffer<T> {
         let Some(queue) = &device.queue else {
             return Err(Refused::new("a `CudaSlice` cannot be a buffer on the CPU".to_owned(), slice));
         };
-        Ok(Buffer::new(Storage { memory: Memory::Cuda(DeviceMemory::adopt(queue, slice)?, queue.clone()), len }))
+        Ok(Buffer::new(Storage::on_gpu(device, DeviceMemory::adopt(queue, slice)?, len)))
     }
 
     /// Hands the memory to cudarc, such as a `CudaSlice<u32>` of limbs. Nothing is copied.
@@ -172,20 +98,26 @@ impl<T: Element + Pod> Buffer<T> {
             assert!(size_of::<S>() > 0 && T::LAYOUT.0 % size_of::<S>() == 0, "an element must be a whole number of `S`")
         };
         let len = self.len() * (T::LAYOUT.0 / size_of::<S>());
-        if let Memory::Cuda(_, queue) = &self.storage.memory
-            && let Err(error) = queue.wait()
-        {
+        if let Some(Err(error)) = self.storage.region.device.queue.as_ref().map(|queue| queue.wait()) {
             return Err(Refused { error, value: Box::new(self) });
         }
-        match self.storage.memory {
-            Memory::Cuda(memory, queue) => Ok(memory.release(&queue, len)),
-            Memory::Host(_) => Err(Refused::new("a buffer on the CPU cannot be a `CudaSlice`".to_owned(), self)),
+        match (self.storage.region.device.queue.clone(), self.storage) {
+            (Some(queue), Storage { memory: Memory::Cuda(memory), .. }) => Ok(memory.release(&queue, len)),
+            (_, storage) => Err(Refused::new("a buffer on the CPU cannot be a `CudaSlice`".to_owned(), Buffer::new(storage))),
         }
     }
 }
 
-impl<T> Debug for Buffer<T> {
-    fn fmt(&self, formatter: &mut Formatter<'_>) -> fmt::Result {
-        write!(formatter, "Buffer<{}> of {} elements", std::any::type_name::<T>(), self.storage.len)
+impl<T> Deref for Buffer<T> {
+    type Target = Elements<T>;
+
+    fn deref(&self) -> &Elements<T> {
+        Elements::of(&self.storage.region)
+    }
+}
+
+impl<T> DerefMut for Buffer<T> {
+    fn deref_mut(&mut self) -> &mut Elements<T> {
+        Elements::of_mut(&mut self.storage.region)
     }
 }

@@ -7,8 +7,10 @@ use std::sync::PoisonError;
 
 use tempfile::NamedTempFile;
 
+use crate::card::Card;
+use crate::cuda::sorting_jobs;
 use crate::jit::Bundled;
-use crate::kernel::{Kernel, Loadable};
+use crate::kernel::{Kernel, Loadable, driver_ahead};
 use crate::{Device, Error, KernelInfo, LoadOptions};
 
 /// Compiled kernels, to ship as a file or with `include_bytes!`. Building one needs NVRTC, but no GPU.
@@ -28,6 +30,15 @@ impl Bundle {
         let (info, images) = Kernel::compile_ahead(&K::__definition(), architecture, options)?;
         images.into_iter().for_each(|(job, image)| self.0.insert(&job, image));
         Ok(info)
+    }
+
+    /// The same for the kernels of [`Device::sort_by_key`].
+    pub fn add_sorting(&mut self, architecture: &str) -> Result<(), Error> {
+        let architecture: u32 = Card::named(architecture)?.architecture;
+        for job in sorting_jobs(architecture) {
+            self.0.insert(&job, job.image(driver_ahead(architecture))?.0);
+        }
+        Ok(())
     }
 
     /// Its stored form.

@@ -1,9 +1,20 @@
 //! How a launch ends, as both back ends report it, and the places that a failure stands for.
 
 use limbfuse_core::error::ArithError;
+use limbfuse_core::shared_constants::REPORT_COMBINING_BIT;
 
 use crate::log::Log;
 use crate::{Call, Error};
+
+/// Added to the instance where the combining function fails, so that any instance's own failure comes first.
+pub(crate) const COMBINING: usize = 1 << REPORT_COMBINING_BIT;
+
+/// Keeps the lowest instance. A trap outranks any report, as it does on a GPU.
+pub(crate) fn lower_failure(kept: &mut Option<(usize, Fault)>, instance: usize, fault: Fault) {
+    if kept.is_none_or(|(lowest, earlier)| (!fault.traps, instance) < (!earlier.traps, lowest)) {
+        *kept = Some((instance, fault));
+    }
+}
 
 /// What stopped an instance.
 #[derive(Clone, Copy, Debug)]

@@ -30,12 +30,13 @@ pub(crate) fn reserve_more(bytes: &mut Vec<u8>, more: usize) -> Result<(), Error
 }
 
 /// Its pages are not touched until they are used.
-pub(crate) fn zeroed_bytes(len: usize) -> Result<Vec<u8>, Error> {
+pub(crate) fn zeroed_vec<T: bytemuck::Zeroable>(len: usize) -> Result<Vec<T>, Error> {
+    let lack = |()| Error::OutOfMemory { bytes: len as u128 * size_of::<T>() as u128 };
     #[cfg_attr(not(target_os = "linux"), allow(unused_mut))]
-    let mut bytes: Vec<u8> = bytemuck::try_zeroed_vec(len).map_err(|()| Error::OutOfMemory { bytes: len as u128 })?;
+    let mut values: Vec<T> = bytemuck::try_zeroed_vec(len).map_err(lack)?;
     #[cfg(target_os = "linux")]
-    ask_for_huge_pages(&mut bytes);
-    Ok(bytes)
+    ask_for_huge_pages(&mut values);
+    Ok(values)
 }
 
 /// `len` blank values. All cores take the page faults.

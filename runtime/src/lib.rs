@@ -40,7 +40,11 @@ mod host_memory;
 mod jit;
 mod kernel;
 mod log;
+mod operands;
 mod residue;
+mod scratch;
+mod slices;
+mod storage;
 mod types;
 
 pub use arithmetic::Exponent;
@@ -54,9 +58,10 @@ pub use device::Device;
 pub use doctor::{Diagnosis, diagnose};
 pub use error::{Call, Error, Refused};
 pub use jit::{cuda_headers, inline_cuda_headers};
-pub use kernel::{KernelInfo, LoadOptions, Loadable, Pending, Source, SourceMut, Streaming};
+pub use kernel::{KernelInfo, LoadOptions, Loadable, Pending, SortKey, Source, SourceMut, Streaming};
 pub use limbfuse_core::error::ArithError;
 pub use num_bigint::BigUint;
+pub use slices::{Elements, Slice, SliceMut};
 pub use types::{
     Arithmetic, Auto, Barrett, Bits, Descriptor, Element, Field, Mode, Mont, MontgomeryModulus, OnErrorNone,
     OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Thread, Uint, Unsigned, Warp, Wide, Width,
@@ -77,15 +82,16 @@ macro_rules! bigint_kernel {
 /// What generated code calls. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{Batch, ByteArray, Instance, Lent, LentMut, Outcome, converted, on_host, steps};
+    pub use crate::cpu::{Aliased, Batch, ByteArray, Instance, Lent, LentMut, Outcome, barrier, converted, on_host, steps};
     pub use crate::fault::{Fault, Link, Places, Site};
-    pub use crate::kernel::{Argument, Definition, Kernel, Requirement, Role, Stages, Task, TypeArgument, host_output};
+    pub use crate::kernel::{Argument, Combiner, Definition, Kernel, Requirement, Role, Stages, Task, TypeArgument, host_output};
     pub use crate::log::{Stream, Text};
     pub use crate::types::{
         Cursor, FieldConstants, Leaf, Leaves, Plain, c_layout, decode_field, describe, encode_field, field_element,
         parse_field, plain_constant, read_or, total, zeroed_or,
     };
     pub use bytemuck::{self, Pod, Zeroable};
+    pub use limbfuse_core::kind::Kind;
     pub use limbfuse_core::operations::Work;
     pub use limbfuse_macros::{bigint_kernel_in, bigint_kernel_with};
     #[cfg(feature = "serde")]

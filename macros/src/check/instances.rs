@@ -10,7 +10,7 @@ use proc_macro2::Span;
 
 use super::{Checker, Declaration, body};
 use crate::ir::{
-    Callee, Code, Constant, Constraint, Function, GENERATED, Header, Home, Id, Place, Predicate, Proof, Role, Root,
+    Callee, Code, Constant, Constraint, Function, GENERATED, Header, Home, Id, Passing, Place, Predicate, Proof, Role, Root,
     Rule, Site, Statement, Unifier, Value, any_statement, walk_mut,
 };
 use crate::limits::{MAX_CALL_DEPTH, MAX_CALL_PATHS, MAX_TYPE_DEPTH, with_stack};
@@ -120,6 +120,9 @@ impl Checker<'_> {
         let is_at_home: bool =
             id.block == self.program.block && arguments == Generic::types(&self.program.functions[id].generics);
         let blame: Option<Span> = (!is_at_home).then_some(blame);
+        if arguments.iter().any(Type::has_atomic) {
+            self.refuse_copied_atomics(&function.code, blame);
+        }
         let mut constraints: Vec<Constraint> = std::mem::take(&mut function.constraints);
         if function.has_body {
             constraints
@@ -148,6 +151,16 @@ impl Checker<'_> {
         self.program.instances.push(function);
         self.instances.reaches.push(reach);
         Some(self.program.instances.len() - 1)
+    }
+
+    pub fn refuse_copied_atomics(&mut self, code: &Code, blame: Option<Span>) {
+        fn holds_one(ty: &Type) -> bool {
+            matches!(ty, Type::Atomic(_)) || !matches!(ty, Type::Reference(..)) && ty.children().iter().any(holds_one)
+        }
+        if let Some(copy) = code.locals.iter().find(|local| local.passing == Passing::Value && holds_one(&local.ty)) {
+            let problem: &str = "an atomic is not `Copy`; borrow it with `&`, or read it with `.load()`";
+            self.diagnostics.at(blame.unwrap_or(copy.span), problem);
+        }
     }
 
     /// The rules that the derived widths and generic lengths in some code bring.

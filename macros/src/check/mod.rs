@@ -2,6 +2,7 @@
 //!
 //! A failed check reports one error and gives `Type::Error`, which no later check complains about.
 
+mod barriers;
 mod body;
 mod conformity;
 mod constraints;
@@ -12,6 +13,7 @@ mod generics;
 mod hosts;
 mod instances;
 mod kernels;
+mod kinds;
 mod lanes;
 mod names;
 mod naming;

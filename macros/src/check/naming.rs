@@ -24,6 +24,8 @@ fn advice_for_foreign(name: &Ident) -> Option<&'static str> {
         "str" => "; kernels have no text, so use `[u8; N]`",
         "Self" | "self" => "; it belongs in a method of an `impl` block",
         "threadIdx" | "blockIdx" | "blockDim" | "gridDim" => "; `instance()` is the index in the batch",
+        "__syncthreads" | "syncthreads" | "sync_threads" => "; write `barrier()`, in a `#[kernel(block = N)]`",
+        "atomicAdd" | "atomic_add" => "; take a `&[AtomicU32]`, and call `fetch_add` on an element",
         _ => return None,
     })
 }
@@ -64,6 +66,7 @@ impl Checker<'_> {
             Type::Error | Type::Unknown(_) => "_".to_owned(),
             Type::Never => "!".to_owned(),
             Type::Scalar(scalar) => scalar.name().to_owned(),
+            Type::Atomic(scalar) => format!("AtomicU{}", scalar.bits()),
             Type::Uint(descriptor) => descriptor.to_string(),
             Type::Wrapped(wrapper, _) => format!("{}<{inside}>", wrapper.name()),
             Type::Field(id, _) => self.item_name(Item::Field(*id)),

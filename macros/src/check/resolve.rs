@@ -12,7 +12,7 @@ use crate::ir::{Item, Predicate, Reference, Unifier};
 use crate::limits::{MAX_FIELDS, MAX_TUPLE_LEN, MAX_TYPE_BYTES, MAX_TYPE_DEPTH};
 use crate::types::{Bound, Derivation, Scalar, Type, Wrapper};
 
-pub const LIBRARY_TYPES: [&str; 7] = ["Uint", "Wide", "Mont", "Barrett", "MontgomeryModulus", "Result", "ArithError"];
+pub const LIBRARY_TYPES: [&str; 9] = ["Uint", "Wide", "Mont", "Barrett", "MontgomeryModulus", "Result", "ArithError", "AtomicU32", "AtomicU64"];
 
 pub fn arguments_of(segment: &PathSegment) -> Vec<&GenericArgument> {
     match &segment.arguments {
@@ -321,6 +321,11 @@ impl Checker<'_> {
             (_, Some(wrapper), _, [uint]) if uint.is_uint() => return uint.clone().wrapped(wrapper),
             (_, Some(_), ..) => format!("`{name}` takes one descriptor, as in `{name}<Uint<256>>`"),
             ("ArithError", .., []) => return Type::ArithError,
+            ("AtomicU32", .., []) => return Type::Atomic(Scalar::U32),
+            ("AtomicU64", .., []) => return Type::Atomic(Scalar::U64),
+            ("AtomicBool" | "AtomicU8" | "AtomicU16" | "AtomicUsize" | "AtomicI32" | "AtomicI64", ..) => {
+                format!("kernels have no `{name}`; the atomics are `AtomicU32` and `AtomicU64`")
+            }
             ("Result", .., [value] | [value, Type::ArithError]) => {
                 return self.bounded_in_extent(Type::Result(Box::new(value.clone())), segment);
             }

@@ -1,9 +1,11 @@
 //! Checks what functions and kernels take and return.
 
+use limbfuse_core::kind::Kind;
 use quote::format_ident;
 use syn::spanned::Spanned;
 use syn::{FnArg, GenericParam, Ident, Pat};
 
+use super::kinds::{count_of_keys, is_marked_shared};
 use super::{Checker, Scope};
 use crate::ir::{Code, Function, Header, Home, Id, Inline, Parameter, Passing, Privacy, Reference, Role};
 use crate::parse::{self, find_attribute};
@@ -16,15 +18,15 @@ impl Checker<'_> {
         let mut scope: Scope = self.scope_of(home);
         let is_of_trait: bool = matches!(home, Home::Trait(_)) || scope.implemented.is_some();
         self.add_generics(&signature.generics, &mut scope);
-        let mut is_kernel = find_attribute(&item.attributes, "kernel").is_some();
+        let mut kind: Option<Kind> = find_attribute(&item.attributes, "kernel").map(|own| self.kind(own, &scope));
         self.check_qualifiers(item);
-        if is_kernel && home != Home::Block {
+        if kind.take_if(|_| home != Home::Block).is_some() {
             self.error(&signature.ident, "a kernel cannot be in an `impl` block or a trait");
-            is_kernel = false;
         }
         let inputs = signature.inputs.iter().enumerate();
         let mut parameters: Vec<Parameter> =
-            inputs.map(|(position, input)| self.parameter(position, input, &scope, is_kernel)).collect();
+            inputs.map(|(position, input)| self.parameter(position, input, &scope, kind)).collect();
+        parameters.extend((kind == Some(Kind::ReduceByKey)).then(|| count_of_keys(signature.ident.span())));
         // A call is made before its `impl` is known, so all of them take a `&` in one way.
         for parameter in
             parameters.iter_mut().filter(|parameter| is_of_trait && parameter.reference == Reference::Shared)
@@ -35,19 +37,16 @@ impl Checker<'_> {
             self.error(&item.visibility, "the members of a trait have the trait's visibility; remove this");
         }
         let header: Header = self.header(&item.attributes, &item.visibility, &signature.ident);
-        let mut result = Type::UNIT;
-        if let syn::ReturnType::Type(_, written) = &signature.output {
-            result = self.ty(written, &scope);
-            if let (true, Type::Tuple(parts)) = (is_kernel, &result) {
-                result = Type::Tuple(parts.iter().map(|part| self.storable(part.clone(), written)).collect());
-            } else if is_kernel {
-                result = self.storable(result, written);
-            }
+        let mut result: Type =
+            if let syn::ReturnType::Type(_, written) = &signature.output { self.ty(written, &scope) } else { Type::UNIT };
+        if let Some(kind) = kind {
+            result = self.kernel_result(kind, result, signature);
         }
         let function = Function {
             header: Header { privacy: if is_of_trait { Privacy::Public } else { header.privacy }, ..header },
             home,
-            role: if is_kernel {
+            kind: kind.unwrap_or_default(),
+            role: if kind.is_some() {
                 Role::Kernel
             } else if item.is_constant {
                 Role::Constant
@@ -73,7 +72,7 @@ impl Checker<'_> {
             code: Code::default(),
             constraints: Vec::new(),
         };
-        if is_kernel {
+        if kind.is_some() {
             self.check_kernel(&function);
         }
         self.program.functions.insert(id, function);
@@ -96,7 +95,8 @@ impl Checker<'_> {
         }
     }
 
-    fn parameter(&mut self, position: usize, input: &FnArg, scope: &Scope, is_kernel: bool) -> Parameter {
+    /// `kind` is `None` for a helper.
+    fn parameter(&mut self, position: usize, input: &FnArg, scope: &Scope, kind: Option<Kind>) -> Parameter {
         let (name, written, is_read_only) = match input {
             FnArg::Receiver(receiver) => (Ident::new("this", receiver.self_token.span), &receiver.ty, false),
             FnArg::Typed(typed) => match &*typed.pat {
@@ -112,14 +112,18 @@ impl Checker<'_> {
             }
             _ => self.referenced_type(written, scope),
         };
-        if is_kernel {
+        let (is_kernel, is_scratch) = (kind.is_some(), is_marked_shared(input));
+        if is_scratch {
+            ty = self.scratch_type(kind.unwrap_or_default(), (reference, ty), written);
+        } else if is_kernel {
             ty = match ty {
+                Type::Slice(ref element) if matches!(**element, Type::Atomic(_)) && reference == Reference::Shared => ty,
                 Type::Slice(element) => Type::Slice(Box::new(self.storable(*element, written))),
                 whole => self.storable(whole, written),
             };
         }
         // What may be large or indexed stays where it is. Numbers go in registers.
-        let is_compound = matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_))
+        let is_compound = matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_) | Type::Atomic(_))
             || ty.bound() == Some(Bound::Any);
         let passing = match reference {
             Reference::Mutable => Passing::BorrowedMut,
@@ -127,23 +131,6 @@ impl Checker<'_> {
             Reference::None if is_kernel && is_read_only && self.program.contains_array(&ty) => Passing::Borrowed,
             _ => Passing::Value,
         };
-        Parameter { name, ty, reference, passing, span: written.span() }
-    }
-
-    fn check_kernel(&mut self, kernel: &Function) {
-        let is_limited = |index: usize| {
-            kernel
-                .predicates
-                .iter()
-                .any(|each| each.arguments[0].mentions(&|ty| matches!(ty, Type::Generic(own) if own.index == index)))
-        };
-        for generic in kernel.generics.iter().filter(|generic| generic.bound == Bound::Any || is_limited(generic.index))
-        {
-            self.error(&generic.name, "a kernel's parameter is `Unsigned`, `Field` or `const`, with no other bound; put the code in a generic helper, and write a kernel for each type");
-        }
-        for parameter in kernel.parameters.iter().filter(|parameter| parameter.scatters() && !kernel.is_unsafe) {
-            let advice = "write `unsafe fn`, whose caller promises that they do not, or take `&mut T` for this instance's own element";
-            self.error(&parameter.name, format!("instances could race on `{}`; {advice}", parameter.name));
-        }
+        Parameter { name, ty, reference, passing, is_scratch, span: written.span() }
     }
 }

@@ -241,6 +241,11 @@ impl Body<'_> {
             Value::Blank => format!("{ty}{{}}"),
             Value::Instance => "instance.index".to_owned(),
             Value::Instances => "instance.count".to_owned(),
+            Value::Barrier => "barrier()".to_owned(),
+            Value::Atomic(op, place, operands) => {
+                let operands = operands.iter().map(|&operand| self.local(operand));
+                format!("atomic::{}({})", op.function(), list(std::iter::once(self.place(place)).chain(operands)))
+            }
             Value::Print(text, values) => {
                 let is_this =
                     |(own, ty): &(std::rc::Rc<Text>, Type)| own == text && *ty == self.function.code.locals[*values].ty;

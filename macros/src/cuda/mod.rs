@@ -13,6 +13,7 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use limbfuse_core::descriptor::{Descriptor, Mode, Policy, fewest_lanes};
+use limbfuse_core::kind::Kind;
 use limbfuse_core::montgomery::cuda_constants;
 use syn::Ident;
 
@@ -64,8 +65,13 @@ pub fn emit(program: &Program, kernel: &Kernel, form: Form) -> String {
         asserted,
     };
     let stored: String = emitter.stored_types();
-    let functions: Vec<String> = (0..kernel.device.functions.len()).map(|id| emitter.function(id)).collect();
-    let entry: String = emitter.entry();
+    let (combining, all): (usize, usize) = (kernel.device.halves().0.len(), kernel.device.functions.len());
+    let needed: std::ops::Range<usize> = match form {
+        Form::Combining => 0..if kernel.device.is_fused() { all } else { combining },
+        _ => combining..all,
+    };
+    let functions: Vec<String> = needed.map(|id| emitter.function(id)).collect();
+    let entry: String = if form == Form::Combining { emitter.combining_entry() } else { emitter.entry() };
     [vec![prelude(program, kernel, form)], emitter.declarations.take(), vec![stored], functions, vec![entry]]
         .concat()
         .join("\n")
@@ -76,7 +82,8 @@ fn prelude(program: &Program, kernel: &Kernel, form: Form) -> String {
     let lanes = kernel.lanes.or(kernel.descriptors.iter().map(lanes_needed).max()).unwrap_or(1);
     let default =
         |name: &str, value: &str| format!("#ifndef LIMBFUSE_{name}\n#define LIMBFUSE_{name} {value}\n#endif\n");
-    let mut text = default("LANES", &lanes.to_string()) + &default("BLOCK_SIZE", "128");
+    let threads: u32 = if let Kind::Block(size) = program.functions[kernel.function].kind { size * lanes } else { 128 };
+    let mut text = default("LANES", &lanes.to_string()) + &default("BLOCK_SIZE", &threads.to_string());
     text += &default("LAUNCH_BOUNDS", "LIMBFUSE_BLOCK_SIZE");
     let mut generics = String::new();
     for generic in &program.functions[kernel.function].generics {
@@ -98,7 +105,11 @@ fn prelude(program: &Program, kernel: &Kernel, form: Form) -> String {
     if kernel.device.shares_loops {
         text += "#define LIMBFUSE_INLINE_LOOPS false\n";
     }
-    let header: &str = if form == Form::Staged { "pauses" } else { "kernel" };
+    let header: &str = match form {
+        Form::Whole => "kernel",
+        Form::Staged => "pauses",
+        Form::Combining => "combining",
+    };
     format!(
         "{text}#include \"limbfuse/generated/{header}.cuh\"\n\n\
          using namespace limbfuse;\nusing namespace limbfuse::detail;\nconstexpr int LANES = LIMBFUSE_LANES;\n{generics}"

@@ -20,7 +20,7 @@ impl Emitter<'_> {
                 format!("Array<u32, {}>", descriptor.bits / LIMB_BITS)
             }
             Type::Scalar(Scalar::Usize) => "u64".to_owned(),
-            Type::Scalar(scalar) => scalar.name().to_owned(),
+            Type::Scalar(scalar) | Type::Atomic(scalar) => scalar.name().to_owned(),
             Type::Uint(descriptor) => descriptor.cuda_type(),
             Type::Wrapped(wrapper, _) => format!("{}<{}>", wrapper.name(), children()),
             Type::Field(id, descriptor) => {

@@ -10,7 +10,7 @@ use proc_macro2::Span;
 use serde::{Deserialize, Serialize};
 use syn::Ident;
 
-use super::{BinaryOp, Id, Place, UnaryOp, portable};
+use super::{AtomicOp, BinaryOp, Id, Place, UnaryOp, portable};
 use crate::types::{ReferenceId, Type};
 
 pub type LocalId = usize;
@@ -92,6 +92,9 @@ pub enum Value {
     Instance,
     /// How many instances the batch has.
     Instances,
+    /// Waits for the other instances of the block.
+    Barrier,
+    Atomic(AtomicOp, Place, Vec<LocalId>),
     Error(#[serde(with = "portable::error")] ArithError),
     /// With a tuple of the arguments.
     Print(Rc<Text>, LocalId),
@@ -240,7 +243,7 @@ impl Value {
 
     /// Whether all that it does is to give a value.
     pub fn is_pure(&self) -> bool {
-        !matches!(self, Value::Call { .. } | Value::Print(..) | Value::Operation { site: Some(_), .. })
+        !matches!(self, Value::Call { .. } | Value::Print(..) | Value::Barrier | Value::Atomic(..) | Value::Operation { site: Some(_), .. })
     }
 }
 

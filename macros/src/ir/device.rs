@@ -3,15 +3,16 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use limbfuse_core::kind::Kind;
 use limbfuse_core::operations::{Cost, Work};
 
-use super::{Function, LocalId, Site, Statement, Text, Value, any_statement};
+use super::{Function, LocalId, Parameter, Role, Site, Statement, Stream, Text, Value, any_statement};
 use crate::types::Type;
 
 /// A kernel's own copy of all that it calls, so that nothing else in the block shows in its CUDA.
 #[derive(Default)]
 pub struct DeviceCode {
-    /// Each after those that it calls, so the kernel's body is last. Only the kernel's type parameters are left.
+    /// Each after those that it calls: first any combiner with its own, and last the kernel's body. Only the kernel's type parameters are left.
     pub functions: Vec<Function>,
     /// By the numbers that its CUDA gives them.
     pub sites: Vec<Rc<Site>>,
@@ -28,14 +29,49 @@ pub struct DeviceCode {
     pub stages: Stages,
 }
 
+fn runs_long(functions: &[Function]) -> bool {
+    let is_long = |statement: &Statement| match statement {
+        Statement::Let(_, Value::Operation { row, .. }) => row.cost == Cost::Power,
+        _ => matches!(statement, Statement::Loop(..)),
+    };
+    any_in(functions, is_long)
+}
+
+fn any_in(functions: &[Function], wanted: impl Fn(&Statement) -> bool) -> bool {
+    functions.iter().any(|function| any_statement(&function.code.statements, &wanted))
+}
+
+/// How many of a kernel's functions, from the first, are its combiner's.
+pub fn combining_count(functions: &[Function]) -> usize {
+    functions.iter().position(|function| function.role == Role::Combiner).map_or(0, |last| last + 1)
+}
+
 impl DeviceCode {
-    /// Whether it has a loop or a power.
+    /// The combiner's functions, and the body's.
+    pub fn halves(&self) -> (&[Function], &[Function]) {
+        self.functions.split_at(combining_count(&self.functions))
+    }
+
+    /// Whether its body has a loop or a power.
     pub fn runs_long(&self) -> bool {
-        let is_long = |statement: &Statement| match statement {
-            Statement::Let(_, Value::Operation { row, .. }) => row.cost == Cost::Power,
-            _ => matches!(statement, Statement::Loop(..)),
-        };
-        self.functions.iter().any(|function| any_statement(&function.code.statements, is_long))
+        runs_long(self.halves().1)
+    }
+
+    /// Whether to combine costs so little that lanes should rather repeat that than read far apart.
+    pub fn combines_lightly(&self) -> bool {
+        let is_heavy = |statement: &Statement| matches!(statement, Statement::Let(_, Value::Operation { row, .. }) if row.cost != Cost::Linear);
+        !runs_long(self.halves().0) && !any_in(self.halves().0, is_heavy)
+    }
+
+    /// Whether the body runs in the launch that combines. A long one gains nothing there, and would lose its stages and
+    /// its many threads. A scan runs the body twice, so nothing but its value may show.
+    pub fn is_fused(&self) -> bool {
+        let Some(kernel) = self.functions.last().filter(|_| !self.runs_long()) else { return false };
+        let prints = |statement: &Statement| matches!(statement, Statement::Let(_, Value::Print(text, _)) if text.stream != Stream::Failure);
+        match kernel.kind {
+            Kind::Scan => !kernel.parameters.iter().any(Parameter::is_written) && !any_in(self.halves().1, prints),
+            kind => kind == Kind::Reduce,
+        }
     }
 }
 
@@ -46,6 +82,8 @@ pub enum Form {
     Whole,
     /// In a launch before and after each power that goes to a queue.
     Staged,
+    /// In passes that combine values, which come from memory or from a fused body.
+    Combining,
 }
 
 /// The length of an exponent.

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use limbfuse_core::descriptor::Descriptor;
+use limbfuse_core::kind::Kind;
 use num_bigint::{BigInt, BigUint};
 use proc_macro2::Span;
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,7 @@ use syn::{Attribute, Ident, Member, Visibility};
 
 use super::portable::{self, DescriptorForm};
 use super::{BlockId, Code, Id, PRELUDE, Passing, Predicate};
-use crate::types::{Generic, Type};
+use crate::types::{Generic, Scalar, Type};
 
 /// The first enum of the prelude.
 pub const OPTION: Id = Id { block: PRELUDE, index: 0 };
@@ -146,6 +147,8 @@ pub struct Parameter {
     pub ty: Type,
     pub reference: Reference,
     pub passing: Passing,
+    /// Whether it is `#[shared]`, so that a block has it and the host does not pass it.
+    pub is_scratch: bool,
     #[serde(skip, default = "Span::call_site")]
     pub span: Span,
 }
@@ -196,6 +199,8 @@ pub enum Home {
 pub enum Role {
     Helper,
     Kernel,
+    /// Calls a kernel's combining function. It takes two values, and then what the kernel shares with it.
+    Combiner,
     /// One that may be generic, as a function without parameters.
     Constant,
 }
@@ -206,6 +211,9 @@ pub struct Function {
     pub header: Header,
     pub home: Home,
     pub role: Role,
+    /// Of a kernel, which no block imports.
+    #[serde(skip)]
+    pub kind: Kind,
     /// Those of its home, then its own.
     pub generics: Vec<Generic>,
     pub predicates: Vec<Predicate>,
@@ -279,16 +287,37 @@ impl Function {
         self.role == Role::Kernel
     }
 
-    /// What a kernel's buffers hold: those of its parameters, then those of its outputs.
-    pub fn stored_types(&self) -> impl Iterator<Item = &Type> {
-        self.parameters.iter().map(|parameter| parameter.table_element().unwrap_or(&parameter.ty)).chain(self.outputs())
+    /// Whether an entry calls it, and no function does.
+    pub fn is_root(&self) -> bool {
+        matches!(self.role, Role::Kernel | Role::Combiner)
     }
 
-    /// The buffers that a kernel fills: one for each part of a tuple.
+    /// The parameters that the host passes, each with its position among all.
+    pub fn given(&self) -> impl Iterator<Item = (usize, &Parameter)> {
+        self.parameters.iter().enumerate().filter(|(_, parameter)| !parameter.is_scratch)
+    }
+
+    pub fn scratch(&self) -> impl Iterator<Item = &Parameter> {
+        self.parameters.iter().filter(|parameter| parameter.is_scratch)
+    }
+
+    /// Those of a kernel that its combining function may take.
+    pub fn shared_with_combiner(&self) -> impl Iterator<Item = (usize, &Parameter)> {
+        let written = self.given().take(self.parameters.len() - usize::from(self.kind == Kind::ReduceByKey));
+        written.filter(|(_, parameter)| parameter.reference == Reference::Shared && !parameter.ty.has_atomic())
+    }
+
+    /// What a kernel's buffers hold: those of its parameters, then those of its outputs.
+    pub fn stored_types(&self) -> impl Iterator<Item = &Type> {
+        self.given().map(|(_, parameter)| parameter.stored_type()).chain(self.outputs())
+    }
+
+    /// What a kernel stores for an instance: each part of a tuple on its own, unless it is to be combined whole.
     pub fn outputs(&self) -> &[Type] {
-        match &self.result {
-            Type::Tuple(parts) => parts,
-            single => std::slice::from_ref(single),
+        match (self.kind, &self.result) {
+            (Kind::Map | Kind::Block(_) | Kind::ReduceByKey, Type::Tuple(parts)) => parts,
+            (Kind::Filter, Type::Struct(OPTION, value)) => value,
+            (_, single) => std::slice::from_ref(single),
         }
     }
 }
@@ -298,13 +327,30 @@ impl Parameter {
         if let Type::Slice(element) = &self.ty { Some(element) } else { None }
     }
 
+    /// That of an element of its buffer.
+    pub fn stored_type(&self) -> &Type {
+        match self.table_element().unwrap_or(&self.ty) {
+            Type::Atomic(Scalar::U32) => &Type::U32,
+            Type::Atomic(_) => &Type::U64,
+            plain => plain,
+        }
+    }
+
     pub fn is_per_instance(&self) -> bool {
-        self.table_element().is_none() && self.reference != Reference::Shared
+        self.table_element().is_none() && self.reference != Reference::Shared && !self.is_scratch
     }
 
     /// Whether a kernel works on a copy, which it stores if the instance succeeds.
     pub fn is_copied(&self) -> bool {
-        self.table_element().is_none() && self.passing == Passing::BorrowedMut
+        self.is_per_instance() && self.passing == Passing::BorrowedMut
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.reference == Reference::Mutable || self.ty.has_atomic()
+    }
+
+    pub fn may_race(&self) -> bool {
+        self.reference == Reference::Mutable && !self.is_per_instance()
     }
 
     pub fn scatters(&self) -> bool {

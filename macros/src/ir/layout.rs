@@ -66,7 +66,7 @@ impl Program {
     /// About how many words of a value one lane holds.
     pub fn lane_words(&self, ty: &Type) -> u64 {
         match ty {
-            Type::Scalar(_) | Type::Slice(_) => 1,
+            Type::Scalar(_) | Type::Atomic(_) | Type::Slice(_) => 1,
             Type::Uint(descriptor) | Type::Field(_, descriptor) => {
                 (descriptor.bits.min(MAX_LANE_BITS) / LIMB_BITS).into()
             }
@@ -108,7 +108,7 @@ impl Program {
     /// Size and alignment, as in C. A generic type counts as one limb, and a generic length as 1.
     pub fn layout(&self, ty: &Type) -> (u64, u64) {
         match ty {
-            Type::Scalar(scalar) => (scalar.bits().div_ceil(8).into(), scalar.bits().div_ceil(8).into()),
+            Type::Scalar(scalar) | Type::Atomic(scalar) => (scalar.bits().div_ceil(8).into(), scalar.bits().div_ceil(8).into()),
             Type::Uint(descriptor) | Type::Field(_, descriptor) => ((descriptor.bits / 8).into(), 4),
             Type::Generic(_) | Type::Derived(..) | Type::Associated(..) => (4, 4),
             Type::Array(element, _) => {

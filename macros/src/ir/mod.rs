@@ -22,13 +22,13 @@ pub use code::{
     Argument, Callee, Code, Label, Local, LocalId, OVERLAPPING_ARGUMENTS, Passing, Site, Statement, Stream, Text,
     Unroll, Value,
 };
-pub use device::{DeviceCode, ExponentBits, Form, Pause, PowerQueue, Room, Stages, Task};
+pub use device::{DeviceCode, ExponentBits, Form, Pause, PowerQueue, Room, Stages, Task, combining_count};
 pub use items::{
     Alias, Brackets, Constant, Constraint, Field, Function, Header, Home, Inline, Item, Known, OPTION, Parameter,
     Privacy, Reference, Role, Rule, Struct, StructField, Variant,
 };
 pub use place::{Place, Root, Step};
-pub use scalar_ops::{BinaryOp, BitCount, Spelling, UnaryOp};
+pub use scalar_ops::{AtomicOp, BinaryOp, BitCount, Spelling, UnaryOp};
 pub use table::{BlockId, GENERATED, Id, PRELUDE, Table};
 pub use traits::{AssociatedType, Impl, Predicate, Proof, Trait};
 pub use unifier::{Unifier, pairs_of};
@@ -44,6 +44,8 @@ pub struct Kernel {
     pub function: Id,
     /// `None` after an error.
     pub instance: Option<usize>,
+    /// The instance that calls its combining function.
+    pub combiner: Option<usize>,
     pub lanes: Option<u32>,
     pub descriptors: Vec<Type>,
     pub device: DeviceCode,
@@ -100,20 +102,27 @@ pub struct Program {
 impl Program {
     /// Those that a kernel or the host reaches, in order. None, if the block has errors.
     pub fn running_instances(&self) -> Vec<usize> {
-        let roots = self
-            .kernels
-            .iter()
-            .filter_map(|kernel| kernel.instance)
-            .chain(self.host_functions.iter().map(|each| each.instance));
-        let (mut pending, mut found): (Vec<usize>, BTreeSet<usize>) =
-            (roots.filter(|_| self.is_valid).collect(), BTreeSet::new());
+        let kernels = self.kernels.iter().flat_map(|kernel| [kernel.instance, kernel.combiner]).flatten();
+        let roots = kernels.chain(self.host_functions.iter().map(|each| each.instance));
+        self.reached_from(roots.filter(|_| self.is_valid)).into_iter().collect()
+    }
+
+    /// Whether this instance, or one that it leads to, computes such a value.
+    pub fn leads_to(&self, root: usize, wanted: impl Fn(&Value) -> bool) -> bool {
+        let has_it = |&id: &usize| each_value(&self.instances[id].code.statements).iter().any(|each| wanted(each.1));
+        self.reached_from([root]).iter().any(has_it)
+    }
+
+    /// These instances, and all that they lead to.
+    pub fn reached_from(&self, roots: impl IntoIterator<Item = usize>) -> BTreeSet<usize> {
+        let (mut pending, mut found): (Vec<usize>, BTreeSet<usize>) = (Vec::from_iter(roots), BTreeSet::new());
         while let Some(instance) = pending.pop() {
             if found.insert(instance) {
                 pending
                     .extend(each_call(&self.instances[instance].code.statements).into_iter().map(|(_, callee)| callee));
             }
         }
-        found.into_iter().collect()
+        found
     }
 
     /// `None` for an item that an error has kept out.

@@ -81,6 +81,31 @@ impl BinaryOp {
     }
 }
 
+/// Each gives the value that the atomic had.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum AtomicOp {
+    Load,
+    Swap,
+    Add,
+    Min,
+    Max,
+    CompareExchange,
+}
+
+impl AtomicOp {
+    /// In Rust and in the device library.
+    pub fn function(self) -> &'static str {
+        match self {
+            AtomicOp::Load => "load",
+            AtomicOp::Swap => "swap",
+            AtomicOp::Add => "fetch_add",
+            AtomicOp::Min => "fetch_min",
+            AtomicOp::Max => "fetch_max",
+            AtomicOp::CompareExchange => "compare_exchange",
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum BitCount {
     LeadingZeros,

@@ -73,9 +73,13 @@ macro_rules! walks {
                 };
                 let mut read = |local: & $($mut)? LocalId| visit(local, Mention::Reads);
                 match value {
-                    Value::Literal(_) | Value::Number(_) | Value::Blank | Value::Instance | Value::Instances | Value::Error(_) => {}
+                    Value::Literal(_) | Value::Number(_) | Value::Blank | Value::Instance | Value::Instances | Value::Barrier | Value::Error(_) => {}
                     Value::Read(place) | Value::Borrow(_, place) | Value::Length(place) => in_place(place, Mention::Reads, visit),
                     Value::Aggregate(operands) | Value::Operation { operands, .. } => IntoIterator::into_iter(operands).for_each(read),
+                    Value::Atomic(_, place, operands) => {
+                        IntoIterator::into_iter(operands).for_each(read);
+                        in_place(place, Mention::Reads, visit);
+                    }
                     Value::Unary(_, a) | Value::Print(_, a) => read(a),
                     Value::Binary(_, a, b) | Value::Equal(a, b) => [a, b].into_iter().for_each(read),
                     Value::Select(condition, a, b) => [condition, a, b].into_iter().for_each(read),
@@ -104,7 +108,7 @@ impl Statement {
     pub fn places_mut(&mut self) -> Vec<&mut Place> {
         match self {
             Statement::Assign(place, _)
-            | Statement::Let(_, Value::Read(place) | Value::Borrow(_, place) | Value::Length(place)) => vec![place],
+            | Statement::Let(_, Value::Read(place) | Value::Borrow(_, place) | Value::Length(place) | Value::Atomic(_, place, _)) => vec![place],
             Statement::Let(_, Value::Call { arguments, .. }) => {
                 arguments.iter_mut().filter_map(Argument::place_mut).collect()
             }

@@ -20,7 +20,7 @@ fn encoded(program: &Program) -> String {
     let types = (own(program, &program.aliases), own(program, &program.structs), own(program, &program.fields));
     let traits = (own(program, &program.traits), own(program, &program.impls));
     let mut functions = own(program, &program.functions);
-    functions.retain(|(_, function)| !function.is_kernel());
+    functions.retain(|(_, function)| !function.is_root());
     let values = (own(program, &program.constants), functions, own(program, &program.files));
     let all = (VERSION, program.is_valid, &program.names, types, traits, values);
     BASE64_STANDARD.encode(postcard::to_stdvec(&all).unwrap_or_default())

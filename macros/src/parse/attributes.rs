@@ -4,6 +4,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Expr, Ident, ImplItem, Item, Meta, TraitItem};
 
 use super::conditions::is_disabling;
+use super::kinds::{KERNEL_FORMS, kernel_kind};
 use crate::diagnostics::Diagnostics;
 
 /// These change no result.
@@ -21,6 +22,7 @@ enum Holder {
     /// Anything else that the host gets, with its attributes.
     PassedOn,
     Loop,
+    Parameter,
     Other,
 }
 
@@ -39,8 +41,10 @@ fn refusal(attribute: &Attribute, holder: Holder) -> Option<&'static str> {
         (name, _) if REMARKS.contains(&name) => return None,
         ("cfg", _) if is_disabling(attribute) => "`#[cfg]` cannot remove this; put it on a whole statement",
         ("cfg" | "cfg_attr", _) => "write one condition, as in `#[cfg(test)]` or `#[cfg_attr(test, ..)]`",
-        ("kernel", Holder::Function) if is_bare => return None,
-        ("kernel", Holder::Function) => "`#[kernel]` takes no arguments; `load_with` sets the lanes and the block size",
+        ("kernel", Holder::Function) if kernel_kind(attribute).is_some() => return None,
+        ("kernel", Holder::Function) => KERNEL_FORMS,
+        ("shared", Holder::Parameter) if is_bare => return None,
+        ("shared", Holder::Parameter) => "`#[shared]` takes no arguments",
         ("inline", Holder::Function) if is_bare || has_word(&["always", "never"]) => return None,
         ("inline", Holder::Function) => "write `#[inline]`, `#[inline(always)]` or `#[inline(never)]`",
         ("kernel" | "inline", _) => "this attribute belongs on a function",
@@ -72,9 +76,9 @@ impl VisitMut for Inspector<'_> {
         let holder: Holder = std::mem::replace(&mut self.holder, Holder::Other);
         let mut seen: Vec<Ident> = Vec::new();
         attributes.retain(|attribute| {
-            let single = attribute.path().get_ident().filter(|name| *name == "modulus" || *name == "inline");
+            let single = attribute.path().get_ident().filter(|name| ["modulus", "inline"].iter().any(|own| name == own) || *name == "kernel" && !matches!(attribute.meta, Meta::Path(_)));
             let repeat = single.filter(|name| seen.contains(name)).map(|_| "this attribute is given twice");
-            seen.extend(single.cloned());
+            seen.extend(attribute.path().get_ident().cloned());
             let Some(problem) = refusal(attribute, holder).or(repeat) else { return true };
             self.diagnostics.on(attribute, problem);
             // The host's code still names the kernel.
@@ -106,6 +110,11 @@ impl VisitMut for Inspector<'_> {
     fn visit_trait_item_mut(&mut self, item: &mut TraitItem) {
         self.holder = if let TraitItem::Fn(_) = item { Holder::Function } else { Holder::PassedOn };
         visit_mut::visit_trait_item_mut(self, item);
+    }
+
+    fn visit_fn_arg_mut(&mut self, input: &mut syn::FnArg) {
+        self.holder = if let syn::FnArg::Typed(_) = input { Holder::Parameter } else { Holder::Other };
+        visit_mut::visit_fn_arg_mut(self, input);
     }
 
     fn visit_variant_mut(&mut self, variant: &mut syn::Variant) {

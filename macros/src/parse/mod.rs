@@ -7,6 +7,7 @@ mod extent;
 mod fragments;
 mod imports;
 mod items;
+mod kinds;
 mod tokens;
 
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
@@ -17,6 +18,7 @@ pub use conditions::{UNCHECKED, for_each_outcome};
 pub use extent::longest_chain;
 pub use imports::Import;
 pub use items::{Constant, Function, Impl, Items, Owner, Trait};
+pub use kinds::{WrittenKind, kernel_kind};
 pub use tokens::{integer_parts, normalised};
 
 pub fn find_attribute<'a>(attributes: &'a [Attribute], name: &str) -> Option<&'a Attribute> {

@@ -16,9 +16,14 @@ struct Copier<'a> {
 }
 
 /// Only its functions, sites and texts are filled in.
-pub fn run(program: &Program, kernel: usize, diagnostics: &mut Diagnostics) -> DeviceCode {
+pub fn run(program: &Program, kernel: usize, combiner: Option<usize>, diagnostics: &mut Diagnostics) -> DeviceCode {
     let (device, copies, seen_sites, operations) = Default::default();
     let mut copier = Copier { program, device, copies, seen_sites, operations };
+    if let Some(combiner) = combiner {
+        copier.copy(combiner);
+        // The body may pause in a helper that both call, and the combiner may not.
+        copier.copies.clear();
+    }
     copier.copy(kernel);
     if copier.operations.max(copier.device.sites.len()) > MAX_OPERATIONS {
         let problem = format!(

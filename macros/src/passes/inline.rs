@@ -48,7 +48,7 @@ pub fn run(program: &Program, DeviceCode { functions, sites, texts, .. }: Device
 
 /// Whether its code is in no other function.
 fn is_apart(function: &Function) -> bool {
-    function.inline == Inline::Never || function.is_kernel()
+    function.inline == Inline::Never || function.is_root()
 }
 
 fn callees(function: &Function) -> impl Iterator<Item = usize> {
@@ -71,7 +71,7 @@ fn bounded(program: &Program, functions: Vec<Function>) -> Vec<Function> {
             outline::run(function, program, PIECE_SIZE, &|code, statement| sizes.of(code, statement), &mut output);
         let size: u64 = sizes.of_code(&function.code);
         let most: u64 = if calls > 1 { LARGEST_REPEATED_HELPER } else { PIECE_SIZE / 2 };
-        if function.inline == Inline::BySize && !function.is_kernel() && size > most {
+        if function.inline == Inline::BySize && !function.is_root() && size > most {
             function.inline = Inline::Never;
         }
         sizes.inlined.resize(output.len(), None);

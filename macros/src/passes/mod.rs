@@ -20,6 +20,7 @@ use crate::diagnostics::Diagnostics;
 use crate::ir::{Code, DeviceCode, Function, Program};
 pub use initialisation::check as check_initialisation;
 pub use references::lower as lower_references;
+pub use work::Literals;
 
 /// Statements in a function of the CPU back end. rustc's time grows faster than a function's length.
 const HOST_PIECE_STATEMENTS: u64 = 400;
@@ -43,8 +44,8 @@ pub fn lower(program: &mut Program, diagnostics: &mut Diagnostics) {
     }
     for index in 0..program.kernels.len() {
         let Some(instance) = program.kernels[index].instance.filter(|_| program.is_valid) else { continue };
-        let mut device: DeviceCode = extract::run(program, instance, diagnostics);
-        device.functions.last_mut().into_iter().for_each(byte_results::run);
+        let mut device: DeviceCode = extract::run(program, instance, program.kernels[index].combiner, diagnostics);
+        device.functions.last_mut().filter(|kernel| !kernel.kind.gathers()).into_iter().for_each(byte_results::run);
         let mut device: DeviceCode = inline::run(program, device);
         device.stages = stages::run(program, &device.functions);
         device.tasks = work::tasks(&device.functions, &|id, local| device.stages.pauses[id].get(&local)?.queue);

@@ -273,6 +273,7 @@ impl Cutter<'_> {
             ty,
             reference: Reference::None,
             passing,
+            is_scratch: false,
             span,
         };
         let declared: Vec<Parameter> = locals.iter().cloned().map(parameter).collect();

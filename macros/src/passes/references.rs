@@ -174,6 +174,12 @@ impl Lowering<'_> {
                     output.push(Statement::Let(local, Value::Read(place)))
                 });
             }
+            Value::Atomic(op, place, operands) => {
+                let cases: Vec<Case<Place>> = self.cases(&place, span, output);
+                self.define(local, cases, output, |_, local, place, output| {
+                    output.push(Statement::Let(local, Value::Atomic(op, place, operands.clone())))
+                });
+            }
             Value::Length(place) => {
                 let cases: Vec<Case<Place>> = self.cases(&place, span, output);
                 self.define(local, cases, output, |_, local, place, output| {

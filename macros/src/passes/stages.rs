@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 
+use limbfuse_core::kind::Kind;
 use limbfuse_core::operations::Op;
 use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
 
 use super::work::Literals;
 use crate::ir::{
     Argument, Callee, ExponentBits, Function, LocalId, Mention, Passing, Pause, PowerQueue, Program, Room, Stages,
-    Statement, Value, each_value, written_locals,
+    Statement, Value, combining_count, each_value, written_locals,
 };
 use crate::types::Type;
 
@@ -77,8 +78,11 @@ pub fn run(program: &Program, functions: &[Function]) -> Stages {
     let is_unbounded =
         |function: &Function, local: LocalId| program.contains(&function.code.locals[local].ty, &has_open_len);
     let (mut stacks, mut most_pauses): (Vec<Room>, Vec<Option<u32>>) = Default::default();
-    for function in functions {
-        let pauses: HashMap<LocalId, Pause> = pauses_of(function, &mut stages);
+    // The instances of a block stay together.
+    let is_block: bool = functions.last().is_some_and(|kernel| matches!(kernel.kind, Kind::Block(_)));
+    let first_pausing: usize = if is_block { functions.len() } else { combining_count(functions) };
+    for (id, function) in functions.iter().enumerate() {
+        let pauses: HashMap<LocalId, Pause> = if id < first_pausing { HashMap::new() } else { pauses_of(function, &mut stages) };
         let copies = (0..function.parameters.len())
             .filter(|&local| function.is_kernel() && function.parameters[local].is_copied());
         if pauses

@@ -36,6 +36,11 @@ impl<'a> Literals<'a> {
         Literals { code, initial, constant }
     }
 
+    /// Of a local that never changes.
+    pub fn constant(&self, local: LocalId) -> Option<&BigInt> {
+        self.constant.get(&local).copied()
+    }
+
     pub fn exponent_bits(&self, exponent: LocalId) -> ExponentBits {
         match (self.constant.get(&exponent), &self.code.locals[exponent].ty) {
             (Some(number), _) => ExponentBits::Known(number.bits() as u32),
@@ -71,7 +76,7 @@ struct Estimate<'a> {
 pub fn tasks(functions: &[Function], queue_of: &dyn Fn(usize, LocalId) -> Option<usize>) -> Vec<Task> {
     let mut estimate = Estimate { queue_of, calls: vec![Frequency::default(); functions.len()], tasks: Vec::new() };
     for (id, function) in functions.iter().enumerate().rev() {
-        let own = if function.is_kernel() { Frequency { times: 1.0, is_looped: false } } else { estimate.calls[id] };
+        let own = if function.is_root() { Frequency { times: 1.0, is_looped: !function.is_kernel() } } else { estimate.calls[id] };
         estimate.visit(id, &Literals::of(&function.code), &function.code.statements, own);
     }
     estimate.tasks

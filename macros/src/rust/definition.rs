@@ -38,14 +38,24 @@ impl Emitter<'_> {
                 _ => code!(Uint(::limbfuse::__private::describe::<#name>())),
             }
         });
-        let requirements = function.constraints.iter().map(|constraint| self.requirement(constraint));
+        let combiner_constraints = kernel.combiner.iter().flat_map(|&id| &self.program.instances[id].constraints);
+        let requirements = function.constraints.iter().chain(combiner_constraints).map(|constraint| self.requirement(constraint));
         let (lanes, widths) = (optional(kernel.lanes), kernel.descriptors.iter().map(|ty| self.bits(ty)));
         let tasks = kernel.device.tasks.iter().map(|task| self.task(task));
         let stages = Some(&kernel.device.stages).filter(|stages| !stages.queues.is_empty());
         let stages: TokenStream = optional(stages.map(|stages| self.stages(stages, &cuda(Form::Staged))));
+        let kind: TokenStream = format!("{:?}", function.kind).parse().unwrap_or_default();
+        let combiner: TokenStream = optional(kernel.combiner.map(|combiner| self.combiner(kernel, instance, combiner, cuda)));
+        let scratch_sizes = function.scratch().map(|parameter| {
+            let ty: TokenStream = self.mirror(&parameter.ty);
+            if parameter.ty.has_atomic() { code!(::core::mem::size_of::<#ty>()) } else { code!(<#ty as ::limbfuse::Element>::LAYOUT.0) }
+        });
         code! {
             ::limbfuse::__private::Definition {
                 name: #name,
+                kind: ::limbfuse::__private::Kind::#kind,
+                combiner: #combiner,
+                scratch_sizes: ::std::vec![#(#scratch_sizes),*],
                 source: Self::CUDA_SOURCE,
                 on_cpu: #on_cpu,
                 places: &__LIMBFUSE_PLACES,
@@ -63,6 +73,12 @@ impl Emitter<'_> {
                 runs_long: #runs_long,
             }
         }
+    }
+
+    fn combiner(&self, kernel: &Kernel, body: usize, combiner: usize, cuda: &dyn Fn(Form) -> String) -> TokenStream {
+        let source: TokenStream = optional((!kernel.device.is_fused()).then(|| cuda(Form::Combining)));
+        let (on_cpu, root, is_light) = (self.combining_pass(body, combiner), combiner as u32, kernel.device.combines_lightly());
+        code!(::limbfuse::__private::Combiner { source: #source, on_cpu: #on_cpu, root: #root, is_light: #is_light })
     }
 
     /// The width of a descriptor or a scalar.

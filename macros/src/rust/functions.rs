@@ -10,7 +10,7 @@ use super::definition::filled;
 use super::values::{error, scalar};
 use super::{Emitter, Piece, Side, hidden};
 use crate::ir::{
-    Argument, Callee, Function, Home, Id, Item, Known, Label, LocalId, Mention, Passing, Place, Root, Spelling,
+    Argument, AtomicOp, Callee, Function, Home, Id, Item, Known, Label, LocalId, Mention, Passing, Place, Root, Spelling,
     Statement, Step, UnaryOp, Value, each_mention,
 };
 use crate::types::Type;
@@ -18,6 +18,7 @@ use crate::types::Type;
 struct Body<'a, 'b> {
     emitter: &'a Emitter<'b>,
     function: &'a Function,
+    is_watched: bool,
 }
 
 pub fn function_name(id: usize) -> Ident {
@@ -38,10 +39,12 @@ impl Emitter<'_> {
         if !function.is_imported {
             self.blamed(&function.header);
         }
+        let waits: bool = self.waiting.contains(&id);
         let parameters = function.parameters.iter().enumerate().map(|(id, parameter)| {
             let (name, ty) = (local(id), self.mirror(&parameter.ty));
             match parameter.passing {
                 Passing::Value => code!(mut #name: #ty),
+                _ if waits => code!(mut #name: ::limbfuse::__private::Aliased<#ty>),
                 Passing::Borrowed => code!(#name: &#ty),
                 Passing::BorrowedMut => code!(#name: &mut #ty),
             }
@@ -49,8 +52,9 @@ impl Emitter<'_> {
         let (name, bounds) = (function_name(id), self.parameters(&function.generics));
         let clause: TokenStream =
             self.where_clause(&self.needs_to_run(&function.generics, &function.predicates, &function.constraints));
-        let (result, body) =
-            (self.mirror(&function.result), Body { emitter: self, function }.statements(&function.code.statements));
+        let (result, asyncness) = (self.mirror(&function.result), waits.then(|| code!(async)));
+        let body = Body { emitter: self, function, is_watched: self.watched.contains(&id) };
+        let body: TokenStream = body.statements(&function.code.statements);
         let mut defined: Vec<LocalId> = Vec::new();
         each_mention(&function.code.statements, |id, mention| {
             defined.extend((mention == Mention::Defines).then_some(id))
@@ -59,15 +63,40 @@ impl Emitter<'_> {
             (defined.iter().map(|&id| local(id)), defined.iter().map(|&id| self.mirror(&function.code.locals[id].ty)));
         // Each `let` would nest a scope in the debug information, and LLVM recurses over those.
         code! {
-            fn #name #bounds(__instance: &::limbfuse::__private::Instance<'_>, #(#parameters),*) -> ::limbfuse::__private::Outcome<#result> #clause {
+            #asyncness fn #name #bounds(__instance: &::limbfuse::__private::Instance<'_>, #(#parameters),*) -> ::limbfuse::__private::Outcome<#result> #clause {
                 let (#(mut #names,)*): (#(#types,)*);
                 #body
             }
         }
     }
+
+    /// The `Outcome` of a call, whose borrowed arguments are given as references.
+    pub(super) fn call(&self, callee: usize, arguments: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+        let (function, waits): (&Function, bool) = (&self.program.instances[callee], self.waiting.contains(&callee));
+        let arguments = arguments.into_iter().zip(&function.parameters).map(|(argument, parameter)| {
+            let lend: TokenStream = match parameter.passing {
+                Passing::Borrowed if waits => code!(of),
+                Passing::BorrowedMut if waits => code!(of_mut),
+                _ => return argument,
+            };
+            let ty: TokenStream = self.mirror(&parameter.ty);
+            code!(::limbfuse::__private::Aliased::<#ty>::#lend(#argument))
+        });
+        let (name, generics, wait) = (function_name(callee), self.arguments(&function.generics), waits.then(|| code!(.await)));
+        code!(#name::#generics(__instance, #(#arguments),*) #wait)
+    }
 }
 
 impl Body<'_, '_> {
+    /// Tells the check for races of an access that may be to memory which other instances see.
+    fn touch(&self, place: &Place, is_written: bool) -> Option<TokenStream> {
+        let is_lent = matches!(place.root, Root::Local(id) if self.function.code.locals[id].passing != Passing::Value);
+        let steps = place.steps.iter().take_while(|step| **step != Step::OkValue).cloned();
+        let whole: TokenStream =
+            (self.is_watched && is_lent).then(|| self.place(&Place { root: place.root, steps: steps.collect() }, false))?;
+        Some(code!(__instance.touch(&#whole, #is_written);))
+    }
+
     fn place(&self, place: &Place, is_written: bool) -> TokenStream {
         let root = match place.root {
             Root::Local(id) => {
@@ -128,8 +157,9 @@ impl Body<'_, '_> {
         let type_of = |id: LocalId| &self.function.code.locals[id].ty;
         match statement {
             Statement::Let(id, value) => {
+                let touch = if let Value::Read(place) = value { self.touch(place, false) } else { None };
                 let (name, value) = (local(*id), self.value(type_of(*id), value));
-                code!(#name = #value;)
+                code!(#touch #name = #value;)
             }
             // The passes leave ways on which rustc could not see that it is assigned.
             Statement::Declare(id) => {
@@ -137,8 +167,8 @@ impl Body<'_, '_> {
                 code!(#name = #value;)
             }
             Statement::Assign(place, value) => {
-                let (place, value) = (self.place(place, true), local(*value));
-                code!(#place = #value;)
+                let (touch, place, value) = (self.touch(place, true), self.place(place, true), local(*value));
+                code!(#touch #place = #value;)
             }
             Statement::If(condition, yes, no) => {
                 let (condition, yes, no) = (local(*condition), self.statements(yes), self.statements(no));
@@ -190,6 +220,17 @@ impl Body<'_, '_> {
             }
             Value::Instance => code!(__instance.index),
             Value::Instances => code!(__instance.count),
+            Value::Barrier => code!(::limbfuse::__private::barrier().await),
+            Value::Atomic(op, place, operands) => {
+                let (place, operands) = (self.place(place, false), operands.iter().map(|&id| local(id)));
+                let (method, relaxed) = (format_ident!("{}", op.function()), code!(::core::sync::atomic::Ordering::Relaxed));
+                match op {
+                    AtomicOp::CompareExchange => {
+                        code!(#place.#method(#(#operands,)* #relaxed, #relaxed).unwrap_or_else(::core::convert::identity))
+                    }
+                    _ => code!(#place.#method(#(#operands,)* #relaxed)),
+                }
+            }
             Value::Error(known) => error(*known),
             Value::Aggregate(parts) => {
                 emitter.aggregate(ty, &parts.iter().map(|&id| local(id)).map(|name| code!(#name)).collect::<Vec<_>>())
@@ -235,13 +276,11 @@ impl Body<'_, '_> {
                 self.call_on_host(*member, generics, arguments, ty)
             }
             Value::Call { callee: Callee::Instance(callee), arguments, path, .. } => {
-                let (name, generics) =
-                    (function_name(*callee), emitter.arguments(&emitter.program.instances[*callee].generics));
                 let arguments = arguments.iter().map(|argument| match argument {
                     Argument::Value(id) => self.place(&Place::of(*id), false),
                     borrowed => self.reference_to(borrowed),
                 });
-                let call: TokenStream = code!(#name::#generics(__instance, #(#arguments),*));
+                let call: TokenStream = emitter.call(*callee, arguments);
                 if *path == 0 { code!(#call?) } else { code!(::limbfuse::__private::steps::called(#call, #path)?) }
             }
         }

@@ -16,18 +16,19 @@ mod items;
 mod kernels;
 mod mirrors;
 mod places;
+mod runs;
 mod types;
 mod values;
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::{Ident, Visibility};
 
 use crate::diagnostics::Diagnostics;
-use crate::ir::{Form, Header, HiddenName, Home, Id, Kernel, Program, Site, Statement, Value, any_statement};
+use crate::ir::{Form, Header, HiddenName, Home, Id, Kernel, Parameter, Program, Site, Statement, Value, any_statement, each_value};
 use crate::types::Type;
 
 /// An item's public declaration, and what only generated code sees.
@@ -55,6 +56,10 @@ struct Emitter<'a> {
     blame: Cell<Span>,
     /// Whether any code that runs shows a value.
     prints: bool,
+    /// The instances that lead to a barrier, and so are `async`.
+    waiting: BTreeSet<usize>,
+    /// Those that a kernel which may race leads to, and so report what they touch.
+    watched: BTreeSet<usize>,
     names: RefCell<HashMap<Piece, Ident>>,
     pieces: RefCell<TokenStream>,
     sites: RefCell<HashMap<Rc<Site>, u32>>,
@@ -71,12 +76,15 @@ pub fn emit(
             matches!(each, Statement::Let(_, Value::Print(..)))
         })
     });
+    let may_race = |&kernel: &usize| program.instances[kernel].parameters.iter().any(Parameter::may_race);
     let (names, pieces, sites) = Default::default();
     let emitter = Emitter {
         program,
         diagnostics: diagnostics.into(),
         blame: Span::call_site().into(),
         prints,
+        waiting: waiting_instances(program, &running),
+        watched: program.reached_from(program.kernels.iter().filter_map(|kernel| kernel.instance).filter(may_race)),
         names,
         pieces,
         sites,
@@ -118,6 +126,20 @@ pub fn emit(
             #pieces
             #functions
         };
+    }
+}
+
+fn waiting_instances(program: &Program, running: &[usize]) -> BTreeSet<usize> {
+    let mut waiting: BTreeSet<usize> = BTreeSet::new();
+    loop {
+        let waits = |(_, value): &(_, &Value)| {
+            matches!(value, Value::Barrier) || value.callee().is_some_and(|callee| waiting.contains(&callee))
+        };
+        let found = running.iter().copied().filter(|&id| each_value(&program.instances[id].code.statements).iter().any(waits));
+        match found.collect::<BTreeSet<usize>>() {
+            more if more.len() > waiting.len() => waiting = more,
+            _ => return waiting,
+        }
     }
 }
 

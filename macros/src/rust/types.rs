@@ -123,6 +123,10 @@ impl Emitter<'_> {
                 let name = format_ident!("{}", scalar.name());
                 code!(::core::primitive::#name)
             }
+            Type::Atomic(scalar) => {
+                let name = format_ident!("AtomicU{}", scalar.bits());
+                code!(::core::sync::atomic::#name)
+            }
             Type::Uint(uint) => descriptor(*uint),
             Type::Wrapped(wrapper, _) => {
                 let name = format_ident!("{}", wrapper.name());

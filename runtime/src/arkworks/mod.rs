@@ -13,7 +13,7 @@ use num_bigint::BigUint;
 pub use values::Arkworks;
 use values::{Coordinates, Infinity, Prime};
 
-use crate::buffer::Storage;
+use crate::storage::Storage;
 use crate::host_memory::reserved_vec;
 use crate::types::{Leaf, Leaves};
 use crate::{Buffer, Device, Element, Error};
@@ -141,7 +141,7 @@ impl<T: Element> Buffer<T> {
                 Ok(())
             })
         };
-        self.storage.read_into::<T, _>(&mut values.spare_capacity_mut()[..self.len()], decode)?;
+        self.region().read_into(T::LAYOUT.0, &mut values.spare_capacity_mut()[..self.len()], decode)?;
         // SAFETY: without an error, `decode` has given every place a value.
         unsafe { values.set_len(self.len()) };
         Ok(values)

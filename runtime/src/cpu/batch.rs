@@ -3,84 +3,66 @@
 use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
-use std::sync::{Mutex, PoisonError};
+use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use rayon::prelude::*;
 
-use super::views::{Elements, Scattered, Updated};
+use super::passes::{load, store};
+use super::races::Watched;
+use super::views::{Each, Scattered, Updated};
 use super::workers::with_workers;
 use super::{Fault, Instance, Outcome};
 use crate::Error;
-use crate::fault::{Ending, Extent};
+use crate::fault::lower_failure;
 use crate::host_memory::{decoded_vec, reserved_vec};
-use crate::log::Log;
+use crate::storage::{host_bytes, host_bytes_mut};
 use crate::types::{Element, encode_all, plain_values};
 
 /// Bounds on the results that are held at once. A round still has one for each worker.
 const ROUND_INSTANCES: usize = 1 << 14;
 const ROUND_BYTES: usize = 32 << 20;
 
-pub(crate) enum Bytes<'a> {
-    Read(Cow<'a, [u8]>),
-    Write(&'a mut [u8]),
-}
+/// An atomic, which lies in memory as its integer does.
+pub trait Atomic {}
+impl Atomic for AtomicU32 {}
+impl Atomic for AtomicU64 {}
 
-/// One launch: its arguments in order, then its outputs.
+/// One launch. Its entry takes each argument at most once, and in the way that the kernel's signature says.
 pub struct Batch<'a> {
-    arguments: Vec<Bytes<'a>>,
-    first: Instance<'a>,
-    count: usize,
+    /// The address and the size of each argument in order, and then of each output.
+    pub(super) arguments: Vec<(u64, usize)>,
+    pub(super) first: Instance<'a>,
+    pub(super) count: usize,
     /// What an instance takes by value.
-    element_bytes: usize,
-    failure: Option<(usize, Fault)>,
+    pub(super) element_bytes: usize,
+    pub(super) failure: Option<(usize, Fault)>,
     /// Why the instances could not run.
-    error: Option<Error>,
-}
-
-pub(crate) fn run(
-    kernel: fn(&mut Batch<'_>) -> Result<(), Error>,
-    arguments: Vec<Bytes<'_>>,
-    extent: Extent,
-) -> Result<Ending, Error> {
-    let log: Mutex<Log> = Mutex::default();
-    let first = Instance { index: extent.first, count: extent.total, log: &log, prints_at_once: false };
-    let mut batch: Batch<'_> =
-        Batch { arguments, first, count: extent.count, element_bytes: 0, failure: None, error: None };
-    with_workers(0, || kernel(&mut batch))?;
-    let failure: Option<(usize, Fault)> = batch.error.map_or(Ok(batch.failure), Err)?;
-    Ok(Ending { failure, log: log.into_inner().unwrap_or_else(PoisonError::into_inner) })
+    pub(super) error: Option<Error>,
 }
 
 impl<'a> Batch<'a> {
-    fn take(&mut self, argument: usize) -> Bytes<'a> {
-        std::mem::replace(&mut self.arguments[argument], Bytes::Read(Cow::Borrowed(&[])))
+    fn read(&self, argument: usize) -> &'a [u8] {
+        let (address, bytes) = self.arguments[argument];
+        // SAFETY: the launch vouches for its arguments, and nothing writes one that is taken in this way.
+        unsafe { host_bytes(address, bytes) }
     }
 
-    fn read(&mut self, argument: usize) -> Cow<'a, [u8]> {
-        match self.take(argument) {
-            Bytes::Read(bytes) => bytes,
-            Bytes::Write(bytes) => Cow::Borrowed(bytes),
-        }
-    }
-
-    fn written(&mut self, argument: usize) -> &'a mut [u8] {
-        match self.take(argument) {
-            Bytes::Write(bytes) => bytes,
-            Bytes::Read(_) => unreachable!("`run` is given what a kernel writes as mutable"),
-        }
+    fn written(&self, argument: usize) -> &'a mut [u8] {
+        let (address, bytes) = self.arguments[argument];
+        // SAFETY: the launch has what a kernel writes to itself, and no two of these references are alive together.
+        unsafe { host_bytes_mut(address, bytes) }
     }
 
     /// Takes an argument that instances borrow and only read. Plain data is not copied.
     pub fn borrowed<T: Element>(&mut self, argument: usize) -> Result<Cow<'a, [T]>, Error> {
-        let bytes: Cow<'a, [u8]> = self.read(argument);
-        let plain: Option<&'a [T]> = if let Cow::Borrowed(bytes) = bytes { plain_values(bytes) } else { None };
-        plain.map_or_else(|| decoded_vec(&bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
+        let bytes: &'a [u8] = self.read(argument);
+        plain_values(bytes).map_or_else(|| decoded_vec(bytes).map(Cow::Owned), |values| Ok(Cow::Borrowed(values)))
     }
 
     /// Takes an argument of which each instance copies one element.
-    pub fn elements<T: Element>(&mut self, argument: usize) -> Elements<'a, T> {
+    pub fn each<T: Element>(&mut self, argument: usize) -> Each<'a, T> {
         self.element_bytes += T::NESTED_BYTES;
-        Elements(self.read(argument), PhantomData)
+        Each(self.read(argument), PhantomData)
     }
 
     /// The same where it stores that back.
@@ -89,15 +71,35 @@ impl<'a> Batch<'a> {
         Updated(self.written(argument).into(), PhantomData)
     }
 
-    /// Takes an argument that instances scatter to.
-    pub fn scattered<T: Element>(&mut self, argument: usize) -> Result<Scattered<'a, T>, Error> {
-        Scattered::new(self.written(argument))
+    /// Takes an argument that instances scatter to, and watches it for races. `granule` is as for `Watched`.
+    pub fn scattered<T: Element>(&mut self, argument: usize, name: &'static str, granule: usize) -> Result<Scattered<'a, T>, Error> {
+        let table: Scattered<'a, T> = Scattered::new(self.written(argument))?;
+        let (argument, addresses, element_bytes) = (Some(argument), table.alias().addresses(), size_of::<T>());
+        self.first.races().watch(Watched { argument, name, addresses, element_bytes, granule, pages: Vec::new() });
+        Ok(table)
+    }
+
+    /// Takes a table of atomics.
+    pub fn atomics<A: Atomic>(&mut self, argument: usize) -> &'a [A] {
+        let (address, bytes) = self.arguments[argument];
+        // SAFETY: the launch has these integers to itself, and they are aligned to their size.
+        unsafe { std::slice::from_raw_parts(address as *const A, bytes / size_of::<A>()) }
     }
 
     /// Overwrites elements of an output, from `position` on.
     pub fn store<T: Element>(&mut self, argument: usize, position: usize, values: &[T]) {
-        if let Bytes::Write(bytes) = &mut self.arguments[argument] {
-            encode_all(values, &mut bytes[position * T::LAYOUT.0..][..values.len() * T::LAYOUT.0]);
+        encode_all(values, &mut self.written(argument)[position * T::LAYOUT.0..][..values.len() * T::LAYOUT.0]);
+    }
+
+    /// For a filter, whose outputs from this one on are its values, their positions, and the count of both.
+    pub fn add_hit<T: Element>(&mut self, argument: usize, position: usize, value: T) {
+        let [values, positions, count]: [u64; 3] = std::array::from_fn(|which| self.arguments[argument + which].0);
+        // SAFETY: the launch has room for a hit from each instance.
+        unsafe {
+            let slot: u32 = load(count, 0);
+            store(values, slot as usize, &value);
+            store(positions, slot as usize, &(position as u32));
+            store(count, 0, &(slot + 1));
         }
     }
 
@@ -142,7 +144,7 @@ impl<'a> Batch<'a> {
 
     /// Never inlined, like `evaluate`, so that no frame but its own holds a large result.
     #[inline(never)]
-    fn settle<R>(
+    pub(super) fn settle<R>(
         &mut self,
         position: usize,
         outcome: impl FnOnce() -> Outcome<R>,
@@ -150,11 +152,7 @@ impl<'a> Batch<'a> {
     ) {
         match outcome() {
             Ok(result) => keep(self, position, result),
-            // A trap outranks any report, as it does on a GPU.
-            Err(fault) if self.failure.is_none_or(|(_, earlier)| fault.traps && !earlier.traps) => {
-                self.failure = Some((self.first.index + position, fault));
-            }
-            Err(_) => {}
+            Err(fault) => lower_failure(&mut self.failure, self.first.index + position, fault),
         }
     }
 }

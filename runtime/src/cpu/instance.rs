@@ -3,6 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::Outcome;
+use super::races::Races;
 use crate::fault::Places;
 use crate::kernel::Requirement;
 use crate::log::{Log, Stream};
@@ -15,6 +16,7 @@ pub struct Instance<'a> {
     /// The whole batch's size.
     pub count: usize,
     pub(super) log: &'a Mutex<Log>,
+    pub(super) races: &'a Mutex<Races>,
     /// A call from the host has no neighbours to wait for.
     pub(super) prints_at_once: bool,
 }
@@ -49,7 +51,7 @@ pub fn on_host<R>(
         panic!("{problem}");
     }
     let log: Mutex<Log> = Mutex::default();
-    match function(&Instance { index: 0, count: 1, log: &log, prints_at_once: true }) {
+    match function(&Instance { index: 0, count: 1, log: &log, races: &Mutex::default(), prints_at_once: true }) {
         Ok(result) => result,
         Err(fault) => {
             let text: Option<String> = log.into_inner().unwrap_or_else(PoisonError::into_inner).show(Some(0));

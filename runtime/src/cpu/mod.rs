@@ -1,15 +1,19 @@
 //! The CPU back end.
 
 mod batch;
+mod blocks;
 mod instance;
 mod mirrors;
+mod passes;
+mod races;
+mod run;
 pub mod steps;
 mod views;
 mod workers;
 
 pub use batch::Batch;
-pub(crate) use batch::{Bytes, run};
-
+pub use blocks::{Aliased, barrier};
+pub(crate) use run::Run;
 pub use instance::{Instance, on_host};
 pub use mirrors::{ByteArray, Lent, LentMut, converted};
 

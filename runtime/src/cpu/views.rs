@@ -1,9 +1,9 @@
 //! Typed views of an argument's bytes, which spare a copy of the whole.
 
-use std::borrow::Cow;
 use std::marker::PhantomData;
 use std::sync::{PoisonError, RwLock};
 
+use super::Aliased;
 use crate::host_memory::decoded_vec;
 use crate::types::{encode_all, plain_values, plain_values_mut};
 use crate::{Element, Error};
@@ -13,12 +13,12 @@ fn element_in<T: Element>(bytes: &[u8], position: usize) -> T {
 }
 
 /// An argument that is read one element at a time.
-pub struct Elements<'a, T>(pub(super) Cow<'a, [u8]>, pub(super) PhantomData<T>);
+pub struct Each<'a, T>(pub(super) &'a [u8], pub(super) PhantomData<T>);
 
-impl<T: Element> Elements<'_, T> {
+impl<T: Element> Each<'_, T> {
     /// A copy of one element.
     pub fn get(&self, position: usize) -> T {
-        element_in(&self.0, position)
+        element_in(self.0, position)
     }
 }
 
@@ -41,19 +41,24 @@ impl<T: Element> Updated<'_, T> {
 
 /// A table that is written: in place if it is plain data, and else in a copy that is stored as this is dropped.
 pub struct Scattered<'a, T: Element> {
+    /// Empty where the values are in place.
     bytes: &'a mut [u8],
     copy: Vec<T>,
+    values: Aliased<[T]>,
 }
 
 impl<'a, T: Element> Scattered<'a, T> {
     pub(super) fn new(bytes: &'a mut [u8]) -> Result<Self, Error> {
-        let copy: Vec<T> = if plain_values::<T>(bytes).is_some() { Vec::new() } else { decoded_vec(bytes)? };
-        Ok(Scattered { bytes, copy })
+        if plain_values::<T>(bytes).is_some() {
+            return Ok(Scattered { bytes: &mut [], copy: Vec::new(), values: Aliased::of_mut(plain_values_mut(bytes).unwrap_or_default()) });
+        }
+        let mut copy: Vec<T> = decoded_vec(bytes)?;
+        Ok(Scattered { bytes, values: Aliased::of_mut(&mut copy), copy })
     }
 
-    /// The whole table.
-    pub fn values(&mut self) -> &mut [T] {
-        plain_values_mut(self.bytes).unwrap_or(&mut self.copy)
+    /// The whole table, for one instance.
+    pub fn alias(&self) -> Aliased<[T]> {
+        self.values.again()
     }
 }
 

@@ -1,14 +1,15 @@
 //! Opens a GPU.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, PoisonError, RwLock, Weak};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, Weak};
 
-use cudarc::driver::sys::CUdevice_attribute as Attribute;
+use cudarc::driver::sys::{CUdevice_attribute as Attribute, CUstream};
 use cudarc::driver::{CudaContext, CudaStream};
 
 use super::launch::LaunchSlot;
 use super::module::Modules;
 use super::pool::Pool;
+use super::sorter::Sorter;
 use super::transfer::CopySlot;
 use super::{DeviceMemory, count_gpus, driver_error, driver_version};
 use crate::card::{Card, OLDEST_ARCHITECTURE};
@@ -29,6 +30,7 @@ pub(crate) struct Gpu {
     /// The residue engine's, by its groups.
     tables: Mutex<BTreeMap<usize, Arc<DeviceMemory>>>,
     pub(super) copy_slots: Pool<CopySlot>,
+    pub(super) sorter: OnceLock<Sorter>,
 }
 
 /// A stream on a GPU.
@@ -38,6 +40,8 @@ pub(crate) struct Queue {
     pub(super) launch_slots: Pool<LaunchSlot>,
     /// What the last run in stages needed, kept for the next until an allocation lacks room.
     pub(super) scratch: Mutex<Option<DeviceMemory>>,
+    /// The same for a [`Scratch`](crate::scratch::Scratch).
+    pub kept_scratch: Mutex<Option<DeviceMemory>>,
 }
 
 impl Queue {
@@ -76,8 +80,8 @@ impl Queue {
         let has_watchdog: bool = ask(Attribute::CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0;
         // That handle means another stream on each thread, but a device is shared between threads.
         let stream = if stream == context.per_thread_stream() { context.default_stream() } else { stream };
-        let (driver, (bundled, modules, tables, copy_slots)) = (driver_version()?, Default::default());
-        let gpu = Gpu { context, name, card, driver, has_watchdog, bundled, modules, tables, copy_slots };
+        let (driver, (bundled, modules, tables, copy_slots, sorter)) = (driver_version()?, Default::default());
+        let gpu = Gpu { context, name, card, driver, has_watchdog, bundled, modules, tables, copy_slots, sorter };
         Ok(Queue::on(Arc::new(gpu), stream))
     }
 
@@ -86,7 +90,7 @@ impl Queue {
     }
 
     fn on(gpu: Arc<Gpu>, stream: Arc<CudaStream>) -> Arc<Queue> {
-        Arc::new(Queue { gpu, stream, launch_slots: Pool::default(), scratch: Mutex::default() })
+        Arc::new(Queue { gpu, stream, launch_slots: Pool::default(), scratch: Mutex::default(), kept_scratch: Mutex::default() })
     }
 
     /// Every queue of the GPU may read them: the upload has ended, and they live as long as the GPU.
@@ -97,9 +101,15 @@ impl Queue {
         }
         // Without the lock: while the upload waits for its threads, this one may be given another load to do.
         let words: Vec<u32> = residue::tables(groups);
-        let mut memory = DeviceMemory::allocate(self, size_of_val(&words[..]))?;
-        self.upload(&mut memory, &words, size_of::<u32>(), encode_all)?;
+        let memory = DeviceMemory::allocate(self, size_of_val(&words[..]))?;
+        // SAFETY: the memory is new, and has room for them.
+        unsafe { self.upload(memory.address, &words, size_of::<u32>(), encode_all) }?;
         Ok(known().entry(groups).or_insert(Arc::new(memory)).clone())
+    }
+
+    /// Its stream, for a call of the driver on this thread.
+    pub fn bound_stream(&self) -> Result<CUstream, Error> {
+        self.gpu.context.bind_to_thread().map(|()| self.stream.cu_stream()).map_err(driver_error)
     }
 
     pub fn wait(&self) -> Result<(), Error> {

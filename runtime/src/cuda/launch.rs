@@ -15,25 +15,14 @@ use super::memory::PinnedMemory;
 use super::{DeviceMemory, Program, Queue, driver_error};
 use crate::Error;
 use crate::fault::{Extent, Fault};
-use crate::host_memory::{reserve_more, zeroed_bytes};
+use crate::host_memory::{reserve_more, zeroed_vec};
 use crate::log::{Log, Stream, Text};
-use crate::types::Encode;
+use crate::operands::{Operand, Output, Pass};
 
 /// Four words that only fall.
 const REPORT_BYTES: usize = 32;
 const SHARED_ALIGNMENT: usize = BATCH_ALIGNMENT as usize;
-/// As many as the report can name.
-const MOST_INSTANCES: usize = 1 << (u64::BITS - REPORT_INSTANCE_SHIFT);
 const MOST_BLOCKS: usize = i32::MAX as usize;
-
-pub(crate) enum Operand<'a> {
-    /// With the size of an element.
-    Batch(u64, usize),
-    /// With its length.
-    Table(u64, usize),
-    /// With its size.
-    Shared(&'a dyn Encode, usize),
-}
 
 /// What a kernel takes.
 #[derive(Clone)]
@@ -84,32 +73,24 @@ impl LaunchSlot {
     }
 }
 
+/// The launches of one run.
 pub(crate) struct InFlight {
     queue: Arc<Queue>,
     slot: Option<LaunchSlot>,
     log: Option<DeviceMemory>,
-    _program: Arc<Program>,
+    program: Arc<Program>,
+    parameters: Parameters,
 }
 
 impl Queue {
-    /// # Safety
-    /// The operands are those that the program's kernel takes, and their memory belongs to this queue.
-    /// Each batch has `count` elements, and `count` is not 0.
-    pub unsafe fn launch(
+    /// Launches nothing yet.
+    pub fn prepare(
         self: &Arc<Self>,
         program: &Arc<Program>,
         Extent { first, count, total }: Extent,
         operands: &[Operand<'_>],
         has_log: bool,
     ) -> Result<InFlight, Error> {
-        let per_block = program.whole.per_block;
-        let blocks = count.div_ceil(per_block);
-        if blocks > MOST_BLOCKS || first + count > MOST_INSTANCES {
-            let most = MOST_BLOCKS * per_block;
-            return Err(Error::InvalidArgument(format!(
-                "{count} instances are too many; one run of this kernel takes {most}"
-            )));
-        }
         let room = |operand: &Operand<'_>| {
             if let Operand::Shared(_, size) = operand { size.next_multiple_of(SHARED_ALIGNMENT) } else { 0 }
         };
@@ -129,7 +110,7 @@ impl Queue {
         for operand in operands {
             match *operand {
                 Operand::Batch(address, size) => parameters.words.push((address, size)),
-                Operand::Table(address, len) => parameters.words.extend([(address, 0), (len as u64, 0)]),
+                Operand::Table(address, len, _) => parameters.words.extend([(address, 0), (len as u64, 0)]),
                 Operand::Shared(value, size) => {
                     let offset = slot.encoded.len();
                     slot.encoded.resize(offset + room(operand), 0);
@@ -139,28 +120,17 @@ impl Queue {
             }
         }
 
-        self.gpu.context.bind_to_thread().map_err(driver_error)?;
-        let stream = self.stream.cu_stream();
+        let stream = self.bound_stream()?;
         if shared_bytes > 0 && slot.encoded != slot.uploaded {
             // SAFETY: the scratch has room, and the driver has read pageable memory by the time that it returns.
             unsafe { result::memcpy_htod_async(shared_address, &slot.encoded, stream) }.map_err(driver_error)?;
             std::mem::swap(&mut slot.encoded, &mut slot.uploaded);
         }
-        // If a later launch is refused, dropping this waits for the earlier ones.
-        let in_flight = InFlight { queue: self.clone(), slot: Some(slot), log, _program: program.clone() };
-        // SAFETY: the caller vouches for the operands, and `InFlight` keeps the slot and the program until the end.
-        unsafe {
-            if self.gpu.has_watchdog && program.runs_long {
-                self.launch_in_short_parts(program, &parameters)?;
-            } else {
-                self.launch_at_once(program, parameters)?;
-            }
-        }
-        Ok(in_flight)
+        Ok(InFlight { queue: self.clone(), slot: Some(slot), log, program: program.clone(), parameters })
     }
 
     /// # Safety
-    /// As for `launch`, whose parameters these are.
+    /// As for `InFlight::map`, whose parameters these are.
     pub(super) unsafe fn launch_at_once(&self, program: &Program, mut parameters: Parameters) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe {
@@ -185,7 +155,45 @@ fn decode_report([first, low, high, calls]: [u64; 4]) -> Result<(usize, Fault), 
     ))
 }
 
+/// If a launch is refused, dropping this waits for the earlier ones.
 impl InFlight {
+    /// Launches the body for `count` instances, from position `first`.
+    ///
+    /// # Safety
+    /// The operands and the outputs are those that the program's kernel takes, and their memory belongs to this queue.
+    /// Each batch has these instances, and `count` is not 0.
+    pub unsafe fn map(&mut self, first: usize, count: usize, outputs: &[Output]) -> Result<(), Error> {
+        let (queue, program, mut part) = (&self.queue, &self.program, self.parameters.part(first, count));
+        if count > MOST_BLOCKS * program.whole.per_block {
+            let most: usize = MOST_BLOCKS * program.whole.per_block;
+            return Err(Error::InvalidArgument(format!("{count} instances are too many; one run of this kernel takes {most}")));
+        }
+        part.words.extend_from_slice(outputs);
+        // SAFETY: the caller's promise, and this value keeps the slot and the program until the end.
+        unsafe {
+            if queue.gpu.has_watchdog && program.runs_long {
+                queue.launch_in_short_parts(program, &part)
+            } else {
+                queue.launch_at_once(program, part)
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `map`. The program combines, and the pass has all its arrays.
+    pub unsafe fn pass(&mut self, first: usize, mut pass: Pass) -> Result<(), Error> {
+        let mut part: Parameters = self.parameters.part(first, pass.count);
+        let (teams, mut pointers) = (pass.teams(), part.pointers());
+        pointers.push(std::ptr::from_mut(&mut pass).cast());
+        // SAFETY: the caller's promise. A combining kernel takes the same operands, and then its pass.
+        unsafe { self.queue.start(self.program.combining.as_ref().unwrap_or(&self.program.whole), teams, &mut pointers) }
+    }
+
+    /// Waits for the launches so far.
+    pub fn has_failed(&mut self) -> Result<bool, Error> {
+        self.queue.wait().map(|()| self.slot.as_mut().is_some_and(|slot| slot.any_failed.bytes()[0] != 0))
+    }
+
     fn read(&self, target: &mut [u8], memory: &DeviceMemory, offset: usize) -> Result<(), Error> {
         assert!(offset + target.len() <= memory.len());
         // SAFETY: the memory has these bytes, and the wait ends the copy before `target` is read.
@@ -200,7 +208,7 @@ impl InFlight {
         let Some(memory) = self.log.as_ref().filter(|_| is_needed) else { return Ok(Log::default()) };
         let (mut asked, room): (usize, usize) = (0, (LOG_BYTES - LOG_HEAD_BYTES) as usize);
         self.read(bytemuck::bytes_of_mut(&mut asked), memory, 0)?;
-        let mut records: Vec<u8> = zeroed_bytes(asked.min(room))?;
+        let mut records: Vec<u8> = zeroed_vec(asked.min(room))?;
         if asked > 0 {
             self.read(&mut records, memory, LOG_HEAD_BYTES as usize)?;
         }

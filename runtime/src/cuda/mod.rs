@@ -10,13 +10,15 @@ mod memory;
 mod module;
 mod pool;
 mod program;
+mod sorter;
 mod stages;
 mod transfer;
 mod watchdog;
 
 pub(crate) use driver::{count_gpus, driver_error, driver_version};
 pub(crate) use gpu::{Gpu, Queue};
-pub(crate) use launch::{InFlight, Operand};
+pub(crate) use launch::InFlight;
 pub(crate) use memory::DeviceMemory;
 pub(crate) use module::Module;
 pub(crate) use program::{Launcher, PowerQueue, Program, Round, Staged};
+pub(crate) use sorter::{Pairs, counts_bytes, sorting_jobs};

@@ -14,7 +14,7 @@ use crate::jit::local_memory;
 pub(crate) struct Launcher {
     pub module: Arc<Module>,
     pub block_size: u32,
-    /// The instances or jobs that a block has in hand.
+    /// The instances, jobs or teams that a block has in hand.
     pub per_block: usize,
     /// A function that works off a queue needs no more than fill the card.
     pub most_blocks: usize,
@@ -24,6 +24,10 @@ pub(crate) struct Program {
     /// Does everything in one launch.
     pub whole: Launcher,
     pub staged: Option<Staged>,
+    /// For the passes of a kernel that combines, unless its body is fused and `whole` does those.
+    pub combining: Option<Launcher>,
+    /// The instances in a team of such a pass.
+    pub team: usize,
     /// Whether it has a loop or a power.
     pub runs_long: bool,
 }

@@ -74,7 +74,7 @@ impl Queue {
     /// Gives `false`, and launches nothing, where the batch is too small or the card has no room for the scratch.
     ///
     /// # Safety
-    /// As for `launch`, whose parameters these are.
+    /// As for `InFlight::map`, whose parameters these are.
     pub(super) unsafe fn launch_in_stages(&self, staged: &Staged, parameters: &Parameters) -> Result<bool, Error> {
         let count: usize = parameters.count();
         if count < staged.fewest_instances {
@@ -104,7 +104,7 @@ impl Queue {
     }
 
     /// # Safety
-    /// As for `launch`. The scratch has this layout, which has room for the wave.
+    /// As for `InFlight::map`. The scratch has this layout, which has room for the wave.
     unsafe fn launch_wave(
         &self,
         staged: &Staged,

@@ -9,7 +9,7 @@ use cudarc::driver::{CudaStream, DriverError, result};
 use rayon::prelude::*;
 
 use super::memory::PinnedMemory;
-use super::{DeviceMemory, Queue, driver_error};
+use super::{Queue, driver_error};
 use crate::Error;
 
 const PIECE_BYTES: usize = 2 << 20;
@@ -31,8 +31,8 @@ fn piece_len(element_size: usize) -> usize {
 }
 
 /// The address and size of the piece with this number.
-fn piece_in(memory: &DeviceMemory, number: usize, len: usize, element_size: usize) -> (u64, usize) {
-    (memory.address + (number * piece_len(element_size) * element_size) as u64, len * element_size)
+fn piece_in(start: u64, number: usize, len: usize, element_size: usize) -> (u64, usize) {
+    (start + (number * piece_len(element_size) * element_size) as u64, len * element_size)
 }
 
 impl Queue {
@@ -51,41 +51,47 @@ impl Queue {
         Ok(())
     }
 
-    /// `memory` has room for an element of this size for each of the values, whose bytes `encode` gives.
-    pub fn upload<V: Sync>(
+    /// `encode` gives the bytes of some values.
+    ///
+    /// # Safety
+    /// This queue has room at `start` for an element of this size for each value, which may be written.
+    pub unsafe fn upload<V: Sync>(
         &self,
-        memory: &mut DeviceMemory,
+        start: u64,
         values: &[V],
         element_size: usize,
         encode: impl Fn(&[V], &mut [u8]) + Sync,
     ) -> Result<(), Error> {
         self.wait()?;
         values.par_chunks(piece_len(element_size)).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = piece_in(memory, number, piece.len(), element_size);
+            let (address, bytes) = piece_in(start, number, piece.len(), element_size);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
                 encode(piece, staged);
-                // SAFETY: the piece lies inside `memory`, which no launch is using, and `finish` waits for the copy.
+                // SAFETY: the piece lies inside that memory, which no launch is using, and `finish` waits for the copy.
                 let copy = unsafe { result::memcpy_htod_async(address, staged, slot.stream.cu_stream()) };
                 slot.finish(copy)
             })
         })
     }
 
-    /// `memory` holds as many elements of this size as there are `places`, which `decode` fills from their bytes.
-    pub fn download<P: Send>(
+    /// `decode` fills some places from their bytes.
+    ///
+    /// # Safety
+    /// This queue has an element of this size at `start` for each place.
+    pub unsafe fn download<P: Send>(
         &self,
-        memory: &DeviceMemory,
+        start: u64,
         places: &mut [P],
         element_size: usize,
         decode: impl Fn(&mut [P], &[u8]) -> Result<(), Error> + Sync,
     ) -> Result<(), Error> {
         self.wait()?;
         places.par_chunks_mut(piece_len(element_size)).enumerate().try_for_each(|(number, piece)| {
-            let (address, bytes) = piece_in(memory, number, piece.len(), element_size);
+            let (address, bytes) = piece_in(start, number, piece.len(), element_size);
             self.with_copy_slot(bytes, |slot| {
                 let staged = &mut slot.staging.bytes()[..bytes];
-                // SAFETY: the piece lies inside `memory`, which no launch is writing, and `finish` waits for the copy.
+                // SAFETY: the piece lies inside that memory, which no launch is writing, and `finish` waits for the copy.
                 let copy = unsafe { result::memcpy_dtoh_async(staged, address, slot.stream.cu_stream()) };
                 slot.finish(copy)?;
                 decode(piece, &slot.staging.bytes()[..bytes])

@@ -17,7 +17,7 @@ impl Queue {
     /// Launches the batch in parts, each sized by the time of the one before. It waits for all but the last.
     ///
     /// # Safety
-    /// As for `launch`, whose parameters these are.
+    /// As for `InFlight::map`, whose parameters these are.
     pub(super) unsafe fn launch_in_short_parts(&self, program: &Program, parameters: &Parameters) -> Result<(), Error> {
         // A block for each multiprocessor. Each batch's next part must stay aligned.
         let least: usize =

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use limbfuse_core::kind::Kind;
+use limbfuse_core::shared_constants::SORT_THREADS;
 use rayon::prelude::*;
 
 use super::Definition;
@@ -9,7 +11,7 @@ use super::plan::{Plan, QueuePlan, StagedPlan};
 use super::shape::Shape;
 use crate::Error;
 use crate::card::Card;
-use crate::cuda::{Launcher, PowerQueue, Program, Queue, Staged};
+use crate::cuda::{Launcher, PowerQueue, Program, Queue, Staged, sorting_jobs};
 use crate::jit::{Image, Job, Needs};
 use crate::residue::{self, Moduli, Step};
 
@@ -45,16 +47,25 @@ impl Part {
     }
 }
 
-/// The whole kernel, then any stage, then the kernels of each queue.
+/// The whole kernel, then any passes that are apart from it, any stage, the kernels of each queue, and any of the sort.
 pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
     let card: Card = plan.card;
     let own = |source: &str, macros: String, shape: Shape| {
-        let needs = Needs { is_long: kernel.is_long, wide_scalars: kernel.source.contains("u128"), ..Needs::default() };
+        let needs = Needs { is_long: kernel.is_long, wide_scalars: source.contains("u128"), ..Needs::default() };
         let job =
             Job::new(kernel.name, macros + &shape.macros() + &kernel.instantiated(source), card.architecture, needs);
         Part::on_lanes(job, shape, None)
     };
-    let mut parts: Vec<Part> = vec![own(kernel.source, String::new(), plan.whole)];
+    let passes = |source: &str| {
+        let part: Part = own(source, format!("#define LIMBFUSE_TEAM {}\n#define LIMBFUSE_RUN_UNROLL {}\n", plan.team, std::env::var("UNROLL").unwrap_or("1".into())), plan.combining);
+        Part { per_block: part.per_block / plan.team as usize, ..part }
+    };
+    let whole = || own(kernel.source, String::new(), plan.whole);
+    let mut parts: Vec<Part> = match kernel.combiner.as_ref().map(|combiner| combiner.source) {
+        None => vec![whole()],
+        Some(None) => vec![passes(kernel.source)],
+        Some(Some(apart)) => vec![whole(), passes(apart)],
+    };
     if let (Some(stages), Some(StagedPlan { shape, queues, job_bytes, frame_bytes, .. })) =
         (&kernel.stages, &plan.staged)
     {
@@ -70,6 +81,10 @@ pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
             }
             parts.push(leftovers_part(kernel.name, queue, card));
         }
+    }
+    if matches!(kernel.kind, Kind::ReduceByKey | Kind::Filter) {
+        let part = |job: Job| Part { job, block_size: SORT_THREADS, per_block: 1, most_blocks: None, resident_blocks: 0 };
+        parts.extend(sorting_jobs(card.architecture).map(part));
     }
     parts
 }
@@ -134,6 +149,7 @@ pub(super) fn program(
             Launcher { module, block_size, per_block, most_blocks }
         });
     let whole: Launcher = launchers.next().expect("the whole kernel is the first part");
+    let combining: Option<Launcher> = kernel.combiner.as_ref().and_then(|combiner| combiner.source).and_then(|_| launchers.next());
     let mut staged: Option<Staged> = None;
     if let (Some(stages), Some(plan), Some(stage)) = (&kernel.stages, &plan.staged, launchers.next()) {
         let mut power_queue = |&QueuePlan { limbs, exponent_limbs, shapes, rounds, widest_window, .. }: &QueuePlan| {
@@ -147,5 +163,5 @@ pub(super) fn program(
             (plan, stages.most_pauses);
         staged = Some(Staged { stage, queues, most_pauses, frame_bytes, fewest_instances, wave_multiple });
     }
-    Ok((Program { whole, staged, runs_long: kernel.runs_long }, !cached.contains(&false)))
+    Ok((Program { whole, staged, combining, team: plan.team as usize, runs_long: kernel.runs_long }, !cached.contains(&false)))
 }

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use limbfuse_core::descriptor::{Descriptor, fewest_lanes};
+use limbfuse_core::kind::Kind;
 use limbfuse_core::montgomery::cuda_constants;
 use limbfuse_core::operations::Work;
 use num_bigint::BigUint;
@@ -10,8 +11,9 @@ use num_bigint::BigUint;
 use super::Kernel;
 use crate::Error;
 use crate::cpu::Batch;
-use crate::fault::{Fault, Places};
+use crate::fault::{COMBINING, Fault, Places};
 use crate::log::Text;
+use crate::operands::Pass;
 use crate::types::{Field, describe};
 
 /// What a generic kernel is loaded with.
@@ -87,10 +89,28 @@ pub struct Stages {
     pub generics_on_stack: u64,
 }
 
+/// The function with which a kernel combines its values.
+pub struct Combiner {
+    /// CUDA C++ for its passes. `None` where the body is fused, and the kernel's own source does those.
+    pub source: Option<&'static str>,
+    /// One pass in Rust.
+    pub on_cpu: fn(&mut Batch<'_>, &Pass) -> Result<(), Error>,
+    /// Its number among the callers in the kernel's places.
+    pub root: u32,
+    /// Whether it has neither a loop nor a product.
+    pub is_light: bool,
+}
+
 /// A kernel at the widths that it is loaded with.
 pub struct Definition {
     /// As the user wrote it.
     pub name: &'static str,
+    /// What it does with its instances.
+    pub kind: Kind,
+    /// `None` for a kind that combines nothing.
+    pub combiner: Option<Combiner>,
+    /// The size of each array that a block shares.
+    pub scratch_sizes: Vec<usize>,
     /// CUDA C++.
     pub source: &'static str,
     /// The same kernel in Rust.
@@ -146,6 +166,11 @@ impl Definition {
         source
     }
 
+    /// Of a kernel that gathers its values.
+    pub(super) fn value_size(&self) -> usize {
+        self.layouts.last().map_or(1, |layout| layout.0)
+    }
+
     /// A fault that the device reported, with its site numbered as on the CPU.
     pub(super) fn renumbered(&self, fault: Fault) -> Fault {
         Fault { site: self.device_sites.get(fault.site as usize).copied().unwrap_or(u32::MAX), ..fault }
@@ -167,7 +192,8 @@ impl Definition {
     }
 
     pub(super) fn error_for(&self, (instance, fault): (usize, Fault), text: Option<String>) -> Error {
-        let error: Error = self.places.error(self.root, (instance, fault), text);
+        let root: u32 = self.combiner.as_ref().filter(|_| instance >= COMBINING).map_or(self.root, |combiner| combiner.root);
+        let error: Error = self.places.error(root, (instance % COMBINING, fault), text);
         if fault.traps { Error::Trapped(error.to_string()) } else { error }
     }
 }

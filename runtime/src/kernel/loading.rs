@@ -21,6 +21,11 @@ fn plan_for(kernel: &Definition, options: LoadOptions, gpu: &Gpu) -> Result<(Pla
     Ok((plan, parts))
 }
 
+/// For the compiler that a load here would take. If there is none, what is compiled ahead is for another machine.
+pub(crate) fn driver_ahead(architecture: u32) -> Option<DriverVersion> {
+    driver_version().ok().filter(|&driver| jit::choose(architecture, Some(driver)).is_ok())
+}
+
 impl Kernel {
     /// Compiles the kernel, unless a cache or a bundle has it.
     pub fn load(definition: Definition, device: &Device, options: LoadOptions) -> Result<Kernel, Error> {
@@ -75,9 +80,7 @@ impl Kernel {
     ) -> Result<(KernelInfo, Vec<(Job, Image)>), Error> {
         let (start, card) = (Instant::now(), Card::named(architecture)?);
         let plan = Plan::new(kernel, options, card)?;
-        // The compiler that a load here would take. If there is none, the images are for another machine.
-        let driver: Option<DriverVersion> =
-            driver_version().ok().filter(|&driver| jit::choose(card.architecture, Some(driver)).is_ok());
+        let driver: Option<DriverVersion> = driver_ahead(card.architecture);
         let parts: Vec<Part> = assembly::parts(kernel, &plan);
         let (images, cached): (Vec<Image>, Vec<bool>) =
             assembly::compile_each(&parts, |job| job.image(driver))?.into_iter().unzip();

@@ -2,22 +2,32 @@
 
 mod arguments;
 mod assembly;
+mod combining;
 mod definition;
+mod filtering;
+mod gathering;
+mod launches;
 mod loading;
 mod options;
+mod pending;
 mod plan;
 mod run;
 mod shape;
+mod sorting;
+mod sources;
 mod streaming;
 mod tuning;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-pub use arguments::{Argument, Role, Source, SourceMut, host_output};
-pub use definition::{Definition, Loadable, Requirement, Stages, Task, TypeArgument};
+pub use arguments::{Argument, Role, host_output};
+pub(crate) use loading::driver_ahead;
+pub use sorting::SortKey;
+pub use sources::{Source, SourceMut};
+pub use definition::{Combiner, Definition, Loadable, Requirement, Stages, Task, TypeArgument};
 pub use options::LoadOptions;
-pub use run::Pending;
+pub use pending::Pending;
 pub use streaming::Streaming;
 
 use plan::Plan;

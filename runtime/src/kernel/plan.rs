@@ -1,6 +1,7 @@
 //! Decides which of a kernel's powers go to the residue engine, and from what size of batch.
 
 use limbfuse_core::descriptor::LIMB_BITS;
+use limbfuse_core::kind::{Kind, MAX_SHARED_BYTES};
 use limbfuse_core::operations::Work;
 use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
 use num_integer::Integer;
@@ -29,12 +30,17 @@ const WIDEST_WINDOW: u32 = 5;
 const WINDOW_FOR_SCALARS: u32 = 3;
 /// The share of a kernel's work below which its powers do not repay the stages.
 const LEAST_SHARE: f64 = 0.2;
+/// Of a value in one lane, for a warp to pass it around.
+const MOST_SHUFFLED_BYTES: usize = 128;
 
 /// How a kernel runs on a card.
 pub(super) struct Plan {
     pub card: Card,
     pub whole: Shape,
     pub staged: Option<StagedPlan>,
+    /// Of the passes of a combining function, and the instances in a team of theirs.
+    pub combining: Shape,
+    pub team: u32,
     pub reason: String,
 }
 
@@ -68,8 +74,11 @@ impl Plan {
     pub fn new(kernel: &Definition, options: LoadOptions, card: Card) -> Result<Plan, Error> {
         let name: &str = kernel.name;
         let broken = kernel.requirements.iter().find(|requirement| !requirement.0);
+        let scratch: usize = kernel.scratch_sizes.iter().copied().map(aligned).sum();
+        let excess = || format!("a block shares at most {} KiB, and this has {scratch} bytes", MAX_SHARED_BYTES >> 10);
+        let broken: Option<String> = broken.map(|broken| broken.1.to_owned()).or((scratch > MAX_SHARED_BYTES as usize).then(excess));
         let lanes: Option<u32> =
-            broken.map_or_else(|| kernel.fixed_lanes(), |broken| Err(broken.1.to_owned())).map_err(|problem| {
+            broken.map_or_else(|| kernel.fixed_lanes(), Err).map_err(|problem| {
                 let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
                 Error::Width(format!("`{name}::<{}>` cannot be loaded: {problem}", arguments.join(", ")))
             })?;
@@ -77,7 +86,11 @@ impl Plan {
         let shape_for =
             |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
         let (mut whole, mut reason) = shape_for(options)?;
-        let mut staged: Option<StagedPlan> = None;
+        let (combining, mut staged): (Shape, Option<StagedPlan>) = (whole, None);
+        let is_cheap: bool = kernel.combiner.as_ref().is_some_and(|combiner| combiner.is_light)
+            && kernel.kind != Kind::ReduceByKey
+            && kernel.value_size() <= MOST_SHUFFLED_BYTES * combining.lanes as usize;
+        let team: u32 = if is_cheap { 32 / combining.lanes } else { 1 };
         let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
         if let Some(power) = heaviest(powers) {
             let rest: String = match planner.staged(power) {
@@ -91,7 +104,7 @@ impl Plan {
             };
             reason += &rest;
         }
-        Ok(Plan { card, whole, staged, reason })
+        Ok(Plan { card, whole, staged, combining, team, reason })
     }
 }
 
@@ -105,7 +118,8 @@ struct Planner<'a> {
 impl Planner<'_> {
     fn load<'a>(&'a self, tasks: &'a [Task]) -> Load<'a> {
         let widest: u32 = self.kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
-        Load { name: self.kernel.name, tasks, widest, lanes: self.lanes }
+        let block: Option<u32> = if let Kind::Block(size) = self.kernel.kind { Some(size) } else { None };
+        Load { name: self.kernel.name, tasks, widest, lanes: self.lanes, block }
     }
 
     /// A count of instances on this card, as one on the card that its kernels are sized for.
@@ -122,7 +136,7 @@ impl Planner<'_> {
         let fewest: u32 = if task.work == Work::Powers { FEWEST_BITS } else { FEWEST_BITS_FOR_SHORT_EXPONENTS };
         match task.queue {
             _ if task.bits > MAX_RESIDUE_BITS => Err(format!("it ends at {MAX_RESIDUE_BITS} bits")),
-            None => Err("it takes neither a field's powers nor those of a few products".to_owned()),
+            None => Err("it takes no power of a field, of a few products, of a block kernel or of a combining function".to_owned()),
             Some(_) if task.bits < fewest && !self.is_forced() => {
                 Err(format!("{} are as fast without it", task.describe()))
             }
@@ -206,7 +220,7 @@ impl Planner<'_> {
         // A remainder is small, so it spreads over more lanes.
         let remainder: usize = card.sized_for * shapes[1].jobs_a_block() / 2;
         let leftovers = LoadOptions { batch_size: takes_own.then_some(remainder), ..LoadOptions::new() };
-        let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None };
+        let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None, block: None };
         Ok(QueuePlan {
             limbs: (task.bits / LIMB_BITS) as usize,
             exponent_limbs: exponent_width.div_ceil(LIMB_BITS) as usize,

@@ -1,6 +1,7 @@
 //! Picks the lanes, the engine for products and the block size of one launch, by the work that it does.
 
 use limbfuse_core::descriptor::{LANE_COUNTS, LIMB_BITS, MAX_LANE_BITS, fewest_lanes};
+use limbfuse_core::kind::{MAX_BLOCK_THREADS, MAX_SHARED_BYTES};
 use limbfuse_core::operations::Work;
 use limbfuse_core::shared_constants::{SCRATCH_BYTES_A_TILE, SCRATCH_FIXED_BYTES};
 
@@ -20,8 +21,6 @@ const FEWEST_USEFUL_LIMBS: u32 = 2;
 const TILE_BITS: u32 = 1024;
 /// With more tiles, a product's sums outgrow the registers.
 const TENSOR_TILES: std::ops::RangeInclusive<u32> = 2..=16;
-/// The most shared memory that a kernel can declare.
-const SHARED_BYTES: u32 = 48 << 10;
 /// How many times longer a product of one tile takes on 32 lanes than on its own best.
 const ONE_TILE_SLOWDOWN: f64 = 3.0;
 
@@ -44,6 +43,8 @@ pub(super) struct Load<'a> {
     pub widest: u32,
     /// The lanes that an explicit mode fixes.
     pub lanes: Option<u32>,
+    /// The instances in a block, where the kernel says that.
+    pub block: Option<u32>,
 }
 
 fn scratch_bytes_a_warp(tiles: u32) -> u32 {
@@ -52,7 +53,7 @@ fn scratch_bytes_a_warp(tiles: u32) -> u32 {
 
 /// The threads whose warps' scratch fits in a block.
 fn most_tensor_threads(tiles: u32) -> u32 {
-    32 * (SHARED_BYTES / scratch_bytes_a_warp(tiles))
+    32 * (MAX_SHARED_BYTES / scratch_bytes_a_warp(tiles))
 }
 
 /// The threads that a multiprocessor should hold, where the assembler alone picks a worse register count.
@@ -114,6 +115,24 @@ pub(super) fn heaviest<'a>(tasks: impl IntoIterator<Item = &'a Task>) -> Option<
 impl Load<'_> {
     /// The shape and the reason for it, or why there is none.
     pub fn shape(&self, options: LoadOptions, card: Card) -> Result<(Shape, String), String> {
+        let Some(instances) = self.block else { return self.free_shape(options, card) };
+        // Its shared memory is its own, so it has no tensor engine.
+        let (name, open) = (self.name, LoadOptions { block_size: None, ..options.without_tensor_cores() });
+        let (most, (mut shape, mut reason)) = (1 << (MAX_BLOCK_THREADS / instances).ilog2(), self.free_shape(open, card)?);
+        if shape.lanes > most {
+            if options.lanes.or(self.lanes).is_some() || fewest_lanes(self.widest) > most {
+                return Err(format!("a block of `{name}` has {instances} instances, so each can have at most {most} lanes"));
+            }
+            (shape.lanes, reason) = (most, format!("the integer engine, on as many lanes as a block of {instances} allows"));
+        }
+        shape.block_size = instances * shape.lanes;
+        match options.block_size.filter(|&threads| threads != shape.block_size) {
+            Some(threads) => Err(format!("the attribute of `{name}` fixes its block at {} threads, so it cannot have {threads}", shape.block_size)),
+            None => Ok((shape, reason)),
+        }
+    }
+
+    fn free_shape(&self, options: LoadOptions, card: Card) -> Result<(Shape, String), String> {
         let (&Load { name, tasks, widest, .. }, heaviest) = (self, heaviest(self.tasks));
         let fits = |tiles: &u32| {
             TENSOR_TILES.contains(tiles) && options.block_size.unwrap_or(0) <= most_tensor_threads(*tiles)

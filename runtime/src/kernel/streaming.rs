@@ -4,10 +4,13 @@ use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::{Mutex, PoisonError};
 
+use limbfuse_core::kind::Kind;
+
 use super::arguments::{Data, HostSlice};
+use super::pending::{Failure, reported};
 use super::{Argument, Kernel};
-use crate::buffer::Storage;
 use crate::fault::Extent;
+use crate::storage::Storage;
 use crate::{Device, Error};
 
 /// Each has its own stream: one can upload, one compute and one download at the same time.
@@ -30,7 +33,7 @@ impl<'a> Streaming<'a> {
         Self::default()
     }
 
-    /// The instances in a chunk. A GPU holds three chunks at a time, and one copy of each table.
+    /// The instances in a chunk, which a block kernel rounds up to whole blocks. A GPU holds three chunks at a time, and one copy of each table.
     #[must_use]
     pub fn chunk_size(self, instances: usize) -> Self {
         Self { chunk_size: Some(instances), ..self }
@@ -65,24 +68,29 @@ struct Backlog<'a> {
     done: usize,
     /// For each per-instance argument, the chunks that no worker has taken.
     pieces: Vec<Pieces<'a>>,
+    /// The lowest.
+    failure: Option<Failure>,
+    /// Anything worse.
     error: Option<Error>,
     /// What the callback panicked with.
     panic: Option<Box<dyn Any + Send>>,
 }
 
 impl Backlog<'_> {
-    /// Keeps the lowest failing instance, unless something worse happens.
-    fn record(&mut self, error: Error) {
-        let rank = |error: &Error| if let Error::Arithmetic { instance, .. } = error { Some(*instance) } else { None };
-        if self.error.as_ref().is_none_or(|kept| rank(&error) < rank(kept)) {
-            self.error = Some(error);
+    fn record(&mut self, outcome: Result<Option<Failure>, Error>) {
+        match outcome {
+            Ok(failure) => self.failure = self.failure.take().into_iter().chain(failure).min_by_key(|each| each.0),
+            Err(error) => _ = self.error.get_or_insert(error),
         }
     }
 
     fn is_abandoned(&self) -> bool {
-        self.panic.is_some() || !matches!(self.error, None | Some(Error::Arithmetic { .. }))
+        self.panic.is_some() || self.error.is_some()
     }
 }
+
+/// Runs one chunk on a worker's kernel.
+type Work<'a> = &'a (dyn Fn(&Kernel, Extent, &mut Vec<Argument<'_>>) -> Result<Option<Failure>, Error> + Sync);
 
 impl Kernel {
     /// # Safety
@@ -93,18 +101,26 @@ impl Kernel {
         count: usize,
         arguments: &mut [Argument<'_>],
     ) -> Result<(), Error> {
+        // SAFETY: the promises of the caller and of `each_chunk`.
+        self.each_chunk(options, count, arguments, &|kernel, extent, chunk| unsafe { kernel.run_part(extent, chunk) })
+    }
+
+    /// Starts the chunks in order. Each has its extent's part of the batches, and the tables in its worker's context.
+    pub(super) fn each_chunk(&self, options: &Streaming<'_>, count: usize, arguments: &mut [Argument<'_>], work: Work<'_>) -> Result<(), Error> {
         let instance_bytes: usize =
             arguments.iter().filter(|each| each.is_per_instance()).map(|each| each.element_size).sum();
         let chunk_size = options.chunk_size.unwrap_or(DEFAULT_CHUNK_BYTES.div_ceil(instance_bytes.max(1)));
         if chunk_size == 0 {
             return Err(Error::InvalidArgument("a chunk needs at least one instance".to_owned()));
         }
+        let block_size: usize = if let Kind::Block(size) = self.definition.kind { size as usize } else { 1 };
+        let chunk_size: usize = chunk_size.min(count.max(1)).next_multiple_of(block_size);
         let devices: Vec<&Device> = std::iter::once(&self.device).chain(&options.other_devices).collect();
         let mut workers: Vec<(Kernel, usize)> = Vec::new();
         let mut tables: Vec<Vec<Option<Storage>>> = Vec::new();
         for (number, device) in devices.into_iter().enumerate() {
             let upload = |argument: &Argument<'_>| match &argument.data {
-                Data::Host(slice, _) if !argument.is_per_instance() => slice.upload(device).map(Some),
+                Data::Host(slice) if !argument.is_per_instance() => slice.upload(device).map(Some),
                 _ => Ok(None),
             };
             tables.push(arguments.iter().map(upload).collect::<Result<_, Error>>()?);
@@ -122,11 +138,11 @@ impl Kernel {
             let (value, per_instance) =
                 (if let Data::Value(value) = argument.data { Some(value) } else { None }, argument.is_per_instance());
             templates.push((argument.name, argument.role, argument.len, argument.element_size, value));
-            if let (Data::Host(slice, _), true) = (&mut argument.data, per_instance) {
+            if let (Data::Host(slice), true) = (&mut argument.data, per_instance) {
                 pieces.push(slice.pieces(chunk_size));
             }
         }
-        let backlog = Mutex::new(Backlog { next: 0, done: 0, pieces, error: None, panic: None });
+        let backlog = Mutex::new(Backlog { next: 0, done: 0, pieces, failure: None, error: None, panic: None });
         let lock = || backlog.lock().unwrap_or_else(PoisonError::into_inner);
         let serve = |kernel: &Kernel, tables: &[Option<Storage>]| {
             loop {
@@ -142,14 +158,13 @@ impl Kernel {
                 let mut chunk = Vec::new();
                 for (&(name, role, whole_len, element_size, value), table) in templates.iter().zip(tables) {
                     let unsplit =
-                        value.map(Data::Value).or(table.as_ref().map(Data::Stored)).map(|data| (data, whole_len));
-                    let part = unsplit.or_else(|| Some((Data::Host(taken.next()?, None), len)));
-                    chunk.extend(part.map(|(data, len)| Argument { name, role, len, element_size, data }));
+                        value.map(Data::Value).or(table.as_ref().map(|table| Data::Stored(&table.region))).map(|data| (data, whole_len));
+                    let part = unsplit.or_else(|| Some((Data::Host(taken.next()?), len)));
+                    chunk.extend(part.map(|(data, len)| Argument { name, role, len, element_size, data, copy: None }));
                 }
-                // SAFETY: the caller's promise. The tables are in the worker's context, and outlive its launches.
-                let outcome = unsafe { kernel.run_part(Extent { first, count: len, total: count }, &mut chunk) };
+                let outcome: Result<Option<Failure>, Error> = work(kernel, Extent { first, count: len, total: count }, &mut chunk);
                 let mut shared = lock();
-                outcome.unwrap_or_else(|error| shared.record(error));
+                shared.record(outcome);
                 shared.done += len;
                 if let Some(report) = options.progress.filter(|_| !shared.is_abandoned()) {
                     shared.panic = panic::catch_unwind(AssertUnwindSafe(|| report(shared.done))).err();
@@ -160,14 +175,14 @@ impl Kernel {
             for (kernel, number) in &workers {
                 let worker = std::thread::Builder::new().stack_size(WORKER_STACK_BYTES);
                 if worker.spawn_scoped(scope, || serve(kernel, &tables[*number])).is_err() {
-                    return lock().record(Error::OutOfMemory { bytes: WORKER_STACK_BYTES as u128 });
+                    return lock().record(Err(Error::OutOfMemory { bytes: WORKER_STACK_BYTES as u128 }));
                 }
             }
         });
-        let Backlog { error, panic, .. } = backlog.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let Backlog { failure, error, panic, .. } = backlog.into_inner().unwrap_or_else(PoisonError::into_inner);
         if let Some(payload) = panic {
             panic::resume_unwind(payload);
         }
-        error.map_or(Ok(()), Err)
+        error.map_or_else(|| reported(failure), Err)
     }
 }

@@ -209,7 +209,7 @@ impl<'text> Reader<'text> {
                 self.emit(shape, Op::AwaitCopies, SINK, &[left]);
             }
             ["prefetch", "global", "L1" | "L2"] => {}
-            ["bar", "warp", "sync"] | ["bar", "sync"] => {
+            ["bar", "warp", "sync"] | ["bar" | "barrier", "sync"] => {
                 let kind = if words[1] == "warp" { Collective::SyncWarp } else { Collective::SyncBlock };
                 let mask = self.slot(operands[0]);
                 self.emit(shape, Op::Together(kind), SINK, &[mask]);

@@ -175,6 +175,7 @@ export! {
     fn cuMemFreeHost(address: u64) { free(address)? }
     fn cuMemsetD8Async(to: u64, byte: u8, size: usize, stream: Handle) { written(stream, to, size)?.write_bytes(byte, size) }
     fn cuMemcpyHtoDAsync_v2(to: u64, from: *const u8, size: usize, stream: Handle) { written(stream, to, size)?.copy_from(from, size) }
+    fn cuMemcpyDtoDAsync_v2(to: u64, from: u64, size: usize, stream: Handle) { written(stream, to, size)?.copy_from(checked(from, size)?, size) }
     fn cuMemcpyDtoHAsync_v2(to: *mut u8, from: u64, size: usize, stream: Handle) {
         if !order().has_written_before(stream, from) {
             return Err(complain("a copy races with a write on another stream", UNKNOWN));

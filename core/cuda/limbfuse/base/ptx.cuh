@@ -71,6 +71,9 @@ template <int = 0> LIMBFUSE_INLINE u32 warp_sum(u32 word) {
   return word;
 }
 
+// Unlike `__syncthreads`, this lets the threads of a warp arrive apart, or exit instead.
+LIMBFUSE_INLINE void meet_block() { asm volatile("barrier.sync 0;" ::: "memory"); }
+
 LIMBFUSE_INLINE void trap() { asm volatile("trap;"); }
 
 }  // namespace detail::ptx

@@ -8,6 +8,7 @@
 #include "limbfuse/generated/results.cuh"
 #include "limbfuse/generated/scalars.cuh"
 #include "limbfuse/generated/slices.cuh"
+#include "limbfuse/generated/together.cuh"
 
 namespace limbfuse::detail {
 
@@ -55,6 +56,9 @@ struct Launch {
   char* log;
 
   template <int LANES> LIMBFUSE_INLINE u64 position() const { return (u64(blockIdx.x) * blockDim.x + threadIdx.x) / LANES; }
+
+  // In an earlier launch of this run. A failure of the combining function does not count.
+  LIMBFUSE_INLINE bool has_failed_instance() const { return !(*report >> REPORT_INSTANCE_SHIFT >> REPORT_COMBINING_BIT); }
 
   LIMBFUSE_INLINE void report_failure(const Instance& instance) const {
     const u64 rank = instance.index << REPORT_INSTANCE_SHIFT;

@@ -20,8 +20,8 @@ use crate::ir::{
 };
 use crate::types::{Bound, Type};
 
-const BUILT_IN: [(&str, usize); 6] =
-    [("instance", 0), ("instances", 0), ("Ok", 1), ("Err", 1), ("select", 3), ("swap_if", 3)];
+const BUILT_IN: [(&str, usize); 7] =
+    [("instance", 0), ("instances", 0), ("barrier", 0), ("Ok", 1), ("Err", 1), ("select", 3), ("swap_if", 3)];
 
 /// How a function is named: its owner, its name, and the types in its turbofish.
 pub type Naming<'a> = (Option<&'a Owner>, &'a Ident, &'a [Type]);
@@ -156,6 +156,7 @@ impl Body<'_, '_> {
         match text.as_str() {
             "instance" => self.define(Type::USIZE, Value::Instance, span),
             "instances" => self.define(Type::USIZE, Value::Instances, span),
+            "barrier" => self.define(Type::UNIT, Value::Barrier, span),
             "Ok" => {
                 let value: LocalId = self.carried_as(arguments[0], &inner);
                 let ty: Type = self.checker.bounded_in_extent(Type::Result(Box::new(self.resolved(&inner))), name);

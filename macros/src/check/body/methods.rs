@@ -37,6 +37,7 @@ fn unary_method(name: &str) -> Option<UnaryOp> {
 pub fn is_built_in_method(ty: &Type, name: &str) -> bool {
     let is_direct: bool = match ty {
         Type::Array(..) | Type::Slice(_) => ["len", "is_empty"].contains(&name),
+        Type::Atomic(_) => super::across::atomic_methods().any(|known| known == name),
         Type::Result(_) => ["unwrap", "expect", "unwrap_or", "is_ok", "is_err"].contains(&name),
         _ if ty.optional_value().is_some() => ["unwrap", "expect"].contains(&name),
         _ => {
@@ -83,12 +84,13 @@ impl Body<'_, '_> {
             }
             _ => {}
         }
-        let is_plain: bool = matches!(ty, Type::Array(..) | Type::Slice(_) | Type::Result(_))
+        let is_plain: bool = matches!(ty, Type::Array(..) | Type::Slice(_) | Type::Result(_) | Type::Atomic(_))
             || self.is_scalar(&ty)
             || ty.optional_value().is_some();
         let errors: usize = self.checker.diagnostics.count();
         let direct: Option<LocalId> = match &ty {
             Type::Array(..) | Type::Slice(_) => self.sequence_method(&receiver, call),
+            Type::Atomic(scalar) => Some(self.atomic_method(receiver.clone(), *scalar, call)),
             Type::Result(value) => self.result_method(&receiver, value, call),
             _ if ty.optional_value().is_some() => self.option_method(&receiver, call),
             _ if self.is_scalar(&ty) && ty != Type::BOOL => self.scalar_method(holder, call),

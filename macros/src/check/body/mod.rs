@@ -1,5 +1,6 @@
 //! Checks a function's body, and lowers it to the IR in the same pass.
 
+mod across;
 mod aggregates;
 mod assignments;
 mod calls;
@@ -34,10 +35,12 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 use limbfuse_core::error::ArithError;
+use limbfuse_core::kind::Kind;
 use proc_macro2::Span;
 use quote::ToTokens;
 use syn::{Attribute, Expr, FnArg, Ident, Pat};
 
+pub use across::add_combiner;
 pub use literals::unwrapped;
 
 use super::prelude::built_in_body;
@@ -102,7 +105,7 @@ pub fn check_function(checker: &mut Checker<'_>, id: Id, item: &parse::Function)
     };
     let function: Function = checker.program.functions[id].clone();
     let (is_kernel, span) = (function.is_kernel(), function.header.name.span());
-    let Function { home, generics, predicates, mut parameters, result, .. } = function;
+    let Function { home, generics, predicates, mut parameters, result, kind, .. } = function;
     let scope = Scope { generics, predicates, ..checker.scope_of(home) };
     let mut body = Body::new(checker, scope, &item.attributes, Type::Error);
     let result: Type = body.normalised(&result, span);
@@ -111,7 +114,7 @@ pub fn check_function(checker: &mut Checker<'_>, id: Id, item: &parse::Function)
         parameter.ty = body.normalised(&parameter.ty, span);
         let span: Span = body.add_parameter(parameter);
         // A kernel works on a copy of its `&mut T`, so that a failure can leave the original alone.
-        if is_kernel && parameter.reference == Reference::Mutable && parameter.table_element().is_none() {
+        if is_kernel && parameter.is_copied() {
             body.limit_size(parameter.ty.clone(), span);
         }
     }
@@ -137,6 +140,11 @@ pub fn check_function(checker: &mut Checker<'_>, id: Id, item: &parse::Function)
         }
     }
     body.push(Statement::Return(value));
+    if kind == Kind::ReduceByKey {
+        let mut statements: Vec<Statement> = std::mem::take(&mut body.code.statements);
+        body.guard_keys(&mut statements, parameters.len() - 1, span);
+        body.code.statements = statements;
+    }
     let (code, constraints) = body.finish(parameters.len());
     let function: &mut Function = &mut checker.program.functions[id];
     (function.is_sound, function.code, function.constraints) = (code.is_some(), code.unwrap_or_default(), constraints);
@@ -220,6 +228,9 @@ impl<'a, 'b> Body<'a, 'b> {
         }
         for constraint in std::mem::take(&mut self.constraints) {
             self.checker.settle(constraint, &mut open);
+        }
+        if !self.has_errors() {
+            self.checker.refuse_copied_atomics(&self.code, None);
         }
         passes::check_initialisation(&self.code, self.checker.diagnostics);
         if self.has_errors() || self.code.locals.iter().any(|local| local.ty.mentions(&Type::is_excused)) {

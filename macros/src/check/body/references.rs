@@ -286,7 +286,7 @@ impl Body<'_, '_> {
             let (loan, referent) = (&self.loans[id], self.final_type(&self.loans[id].referent));
             let is_large =
                 || matches!(referent, Type::Slice(_)) || self.checker.program.layout(&referent).0 > MAX_LOCAL_BYTES;
-            !loan.is_copy && (loan.is_alias || loan.first_write.is_some() || is_large())
+            !loan.is_copy && (loan.is_alias || loan.first_write.is_some() || referent.has_atomic() || is_large())
         };
         for (id, _) in self.with_sources(current.into_iter().filter(must_stay).collect()) {
             self.loans[id].stays = !self.loans[id].is_copy;
