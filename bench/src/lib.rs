@@ -1,5 +1,6 @@
 //! Rates of the arithmetic and of the host, beside those of CGBN and sppark.
 
+mod across;
 pub mod chart;
 pub mod compile_time;
 mod kernels;

@@ -21,7 +21,7 @@ const BATCH_BITS: (usize, usize) = (1 << 27, 1 << 31);
 const RESIDUE_BATCH_BITS: usize = 1 << 29;
 /// Of one run at the card's limit. In a shorter one, a last wave of threads that is part empty would show.
 const TARGET_SECONDS: f64 = 0.15;
-const TIMED_SPAN: Duration = Duration::from_millis(50);
+pub(crate) const TIMED_SPAN: Duration = Duration::from_millis(50);
 const CHECKED_INSTANCES: usize = 8;
 
 /// Times a loaded kernel on this many instances, and checks a sample against the CPU back end.
@@ -103,11 +103,11 @@ pub fn rows() -> Vec<Row> {
         384: bls12_381_mul bls12_381_square bls12_381_inv;
     };
     let others = at_widths!(mont_chain pow_65537 add mul_wide mul_mod div_rem_wide inv_mod gcd);
-    powers.into_iter().flatten().chain(others).chain(fields).collect()
+    powers.into_iter().flatten().chain(others).chain(fields).chain(crate::across::rows()).collect()
 }
 
 /// Random `a` and `b` with their top bits clear, and `m` with its top bit set.
-fn operands<T: Element + Pod>(count: usize, spare_bits: u32, m_is_odd: bool) -> [Vec<T>; 3] {
+pub(crate) fn operands<T: Element + Pod>(count: usize, spare_bits: u32, m_is_odd: bool) -> [Vec<T>; 3] {
     let mut operands = [(); 3].map(|()| vec![T::zeroed(); count]);
     std::thread::scope(|scope| {
         for (index, values) in operands.iter_mut().enumerate() {
@@ -147,6 +147,11 @@ impl Row {
             "mul_wide" => (1.0, 4.0),
             "mul_mod" => (2.0, 4.0),
             "div_rem_wide" => (1.0, 5.0),
+            "bn254_sum" => (0.0, 1.0),
+            "bn254_prefix_sum" => (0.0, 2.0),
+            // Four passes read and write a key and a value.
+            "sort_pairs" => (0.0, 16.0),
+            _ if self.name.contains("product") => (2.0, 1.0),
             _ if self.operations() > 1.0 => (2.0, 0.0),
             _ if self.name.ends_with("_inv") => (0.0, 2.0),
             _ => (0.0, 3.0),
@@ -157,6 +162,11 @@ impl Row {
 
     /// Instances enough to fill a large card.
     pub fn batch_size(&self) -> usize {
+        if self.name.ends_with("_sum") || self.name == "sort_pairs" {
+            return 1 << 24;
+        } else if self.name.contains("product") {
+            return 1 << 20;
+        }
         let wanted = TARGET_SECONDS * self.card_limit() / self.operations();
         let has_rounds: bool = self.name.starts_with("pow_mod") && self.bits <= MAX_RESIDUE_BITS as usize;
         let fewest_bits: usize = if has_rounds { RESIDUE_BATCH_BITS } else { BATCH_BITS.0 };

@@ -103,7 +103,9 @@ impl<T: Element + Pod> Buffer<T> {
         }
         match (self.storage.region.device.queue.clone(), self.storage) {
             (Some(queue), Storage { memory: Memory::Cuda(memory), .. }) => Ok(memory.release(&queue, len)),
-            (_, storage) => Err(Refused::new("a buffer on the CPU cannot be a `CudaSlice`".to_owned(), Buffer::new(storage))),
+            (_, storage) => {
+                Err(Refused::new("a buffer on the CPU cannot be a `CudaSlice`".to_owned(), Buffer::new(storage)))
+            }
         }
     }
 }

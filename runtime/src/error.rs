@@ -34,7 +34,9 @@ pub enum Error {
     #[error("a kernel trapped ({0}); on a GPU, CUDA is now lost to this process. `OnErrorReport` keeps it usable")]
     Trapped(String),
     /// The CPU back end found two instances that race, which on a GPU would give any result.
-    #[error("instances {first} and {second} race on element {element} of `{argument}`: one writes it, and nothing orders the two. Give each its own elements, use atomics, or put a `barrier()` between the two in one block")]
+    #[error(
+        "instances {first} and {second} race on element {element} of `{argument}`: one writes it, and nothing orders the two. Give each its own elements, use atomics, or put a `barrier()` between the two in one block"
+    )]
     #[non_exhaustive]
     Race {
         /// The name of the table, or of the block's scratch.

@@ -82,9 +82,13 @@ macro_rules! bigint_kernel {
 /// What generated code calls. Any release may change it.
 #[doc(hidden)]
 pub mod __private {
-    pub use crate::cpu::{Aliased, Batch, ByteArray, Instance, Lent, LentMut, Outcome, barrier, converted, on_host, steps};
+    pub use crate::cpu::{
+        Aliased, Batch, ByteArray, Instance, Lent, LentMut, Outcome, barrier, converted, on_host, steps,
+    };
     pub use crate::fault::{Fault, Link, Places, Site};
-    pub use crate::kernel::{Argument, Combiner, Definition, Kernel, Requirement, Role, Stages, Task, TypeArgument, host_output};
+    pub use crate::kernel::{
+        Argument, Combiner, Definition, Kernel, Requirement, Role, Stages, Task, TypeArgument, host_output,
+    };
     pub use crate::log::{Stream, Text};
     pub use crate::types::{
         Cursor, FieldConstants, Leaf, Leaves, Plain, c_layout, decode_field, describe, encode_field, field_element,

@@ -21,7 +21,10 @@ fn kept(queue: &Queue) -> MutexGuard<'_, Option<DeviceMemory>> {
 }
 
 pub(crate) fn wave_bytes(device: &Device) -> usize {
-    device.queue.as_ref().map_or(WAVE_BYTES_ON_THE_CPU, |queue| WAVE_BYTES_A_MULTIPROCESSOR * queue.gpu.card.multiprocessors)
+    device
+        .queue
+        .as_ref()
+        .map_or(WAVE_BYTES_ON_THE_CPU, |queue| WAVE_BYTES_A_MULTIPROCESSOR * queue.gpu.card.multiprocessors)
 }
 
 impl Scratch {
@@ -33,10 +36,11 @@ impl Scratch {
             end += bytes.next_multiple_of(ALIGNMENT);
             start
         });
-        let storage: Storage = match device.queue.as_ref().and_then(|queue| kept(queue).take()).filter(|memory| memory.len() >= end) {
-            Some(memory) => Storage::on_gpu(device, memory, end),
-            None => Storage::allocate(device, end, 1)?,
-        };
+        let storage: Storage =
+            match device.queue.as_ref().and_then(|queue| kept(queue).take()).filter(|memory| memory.len() >= end) {
+                Some(memory) => Storage::on_gpu(device, memory, end),
+                None => Storage::allocate(device, end, 1)?,
+            };
         let addresses: [u64; PARTS] = offsets.map(|offset| storage.region.address + offset as u64);
         Ok((Scratch(Some(storage)), addresses))
     }
@@ -45,7 +49,8 @@ impl Scratch {
 impl Drop for Scratch {
     fn drop(&mut self) {
         if let Some(Storage { memory: Memory::Cuda(memory), region }) = self.0.take()
-            && let Some(queue) = region.device.queue.as_ref().filter(|_| memory.len() <= MOST_KEPT_WAVES * wave_bytes(&region.device))
+            && let Some(queue) =
+                region.device.queue.as_ref().filter(|_| memory.len() <= MOST_KEPT_WAVES * wave_bytes(&region.device))
         {
             *kept(queue) = Some(memory);
         }

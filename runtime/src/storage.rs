@@ -49,7 +49,9 @@ impl Device {
         // SAFETY: the caller's promise.
         unsafe {
             match self.queue.as_ref().filter(|_| bytes > 0) {
-                Some(queue) => result::memcpy_dtod_async(to, from, bytes, queue.bound_stream()?).map_err(driver_error)?,
+                Some(queue) => {
+                    result::memcpy_dtod_async(to, from, bytes, queue.bound_stream()?).map_err(driver_error)?
+                }
                 None => (to as *mut u8).copy_from_nonoverlapping(from as *const u8, bytes),
             }
         }
@@ -62,7 +64,9 @@ impl Device {
         // SAFETY: the caller's promise.
         unsafe {
             match self.queue.as_ref().filter(|_| bytes > 0) {
-                Some(queue) => result::memset_d8_async(address, 0, bytes, queue.bound_stream()?).map_err(driver_error)?,
+                Some(queue) => {
+                    result::memset_d8_async(address, 0, bytes, queue.bound_stream()?).map_err(driver_error)?
+                }
                 None => (address as *mut u8).write_bytes(0, bytes),
             }
         }
@@ -142,7 +146,10 @@ impl Storage {
     }
 
     pub fn on_gpu(device: &Device, memory: DeviceMemory, len: usize) -> Storage {
-        Storage { region: Region { device: device.clone(), address: memory.address, len }, memory: Memory::Cuda(memory) }
+        Storage {
+            region: Region { device: device.clone(), address: memory.address, len },
+            memory: Memory::Cuda(memory),
+        }
     }
 
     pub fn zeroed(device: &Device, len: usize, element_size: usize) -> Result<Storage, Error> {

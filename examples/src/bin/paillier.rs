@@ -25,18 +25,19 @@ bigint_kernel! {
         mask.mul_mod(key.n.widen::<Cipher>() * value + 1, key.n_squared.modulus())
     }
 
-    /// Bin `i` holds `members[starts[i]..starts[i + 1]]`. A product of ciphertexts encrypts the sum.
-    #[kernel]
-    fn sum_bins(starts: &[usize], members: &[usize], ciphertexts: &[Cipher], key: &PublicKey) -> Cipher {
-        let mut sum = Cipher::ONE;
-        for member in starts[instance()]..starts[instance() + 1] {
-            sum = sum.mul_mod(ciphertexts[members[member]], key.n_squared.modulus());
-        }
-        sum
+    /// A product of ciphertexts encrypts the sum.
+    fn add(a: Cipher, b: Cipher, key: &PublicKey) -> Cipher {
+        a.mul_mod(b, key.n_squared.modulus())
+    }
+
+    #[kernel(reduce_by_key = add)]
+    fn sum_bins(bin: u32, ciphertext: Cipher, key: &PublicKey) -> (u32, Cipher) {
+        (bin, ciphertext)
     }
 
     #[kernel]
-    fn decrypt(ciphertext: Cipher, key: &PublicKey, totient: &Plain, totient_inverse: &Plain) -> Result<Plain> {
+    fn decrypt(sum: Option<Cipher>, key: &PublicKey, totient: &Plain, totient_inverse: &Plain) -> Result<Plain> {
+        let Some(ciphertext) = sum else { return Ok(0) };
         let (scaled, _) = (ciphertext.pow_mod(totient, &key.n_squared) - 1).div_rem_narrow::<Plain>(key.n)?;
         Ok(scaled.mul_mod(totient_inverse, key.n))
     }
@@ -63,18 +64,15 @@ fn sum_in_secret(device: &Device, options: &Options) -> Outcome {
     let totient = Plain::try_from(totient)?;
 
     let (values, nonces): (Vec<u32>, Vec<Plain>) = (0..count).map(|_| random.random::<(u32, Plain)>()).unzip();
-    let bin_of: Vec<usize> = (0..count).map(|_| random.random_range(0..bins)).collect();
-    let mut members: Vec<usize> = (0..count).collect();
-    members.sort_by_key(|&member| bin_of[member]);
-    let starts: Vec<usize> = (0..=bins).map(|bin| members.partition_point(|&member| bin_of[member] < bin)).collect();
+    let bin_of: Vec<u32> = (0..count).map(|_| random.random_range(0..bins) as u32).collect();
 
     let (encrypt, sum_bins, decrypt) = (encrypt::load(device)?, sum_bins::load(device)?, decrypt::load(device)?);
     let ciphertexts = timed("encrypt", count, encrypt.info(), || encrypt.run(&values, &nonces, &key))?;
-    let sums = timed("add", count, sum_bins.info(), || sum_bins.run(bins, &starts, &members, &ciphertexts, &key))?;
+    let sums = timed("add", count, sum_bins.info(), || sum_bins.run(bins, &bin_of, &ciphertexts, &key))?;
     let totals = timed("decrypt", bins, decrypt.info(), || decrypt.run(&sums, &key, &totient, &inverse))?;
 
     let mut expected = vec![BigUint::ZERO; bins];
-    values.iter().zip(&bin_of).for_each(|(&value, &bin)| expected[bin] += value);
+    values.iter().zip(&bin_of).for_each(|(&value, &bin)| expected[bin as usize] += value);
     let found: Vec<BigUint> =
         totals.to_vec()?.into_iter().map(|total| total.map(BigUint::from)).collect::<Result<_, _>>()?;
     check(found == expected, "every bin decrypts to its plain sum")?;

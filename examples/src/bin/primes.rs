@@ -1,4 +1,4 @@
-//! A prime search: trial division, then Miller-Rabin, in one kernel that is generic over the width.
+//! A prime search: trial division, then Miller-Rabin, in one filter that is generic over the width.
 
 use std::process::ExitCode;
 
@@ -28,9 +28,7 @@ bigint_kernel! {
         false
     }
 
-    #[kernel]
-    fn is_probable_prime<U: Unsigned>(start: &U) -> bool {
-        let n = *start + U::from(instance() as u64);
+    fn is_probable_prime<U: Unsigned>(n: U) -> bool {
         if n < 2 {
             return false;
         }
@@ -47,6 +45,12 @@ bigint_kernel! {
         }
         true
     }
+
+    #[kernel(filter)]
+    fn primes_from<U: Unsigned>(start: &U) -> Option<U> {
+        let n = *start + U::from(instance() as u64);
+        if is_probable_prime(n) { Some(n) } else { None }
+    }
 }
 
 /// Finds the primes just above a number.
@@ -61,19 +65,19 @@ struct Options {
 }
 
 fn search<U: Unsigned>(device: &Device, start: &BigUint, count: usize) -> Outcome {
-    let (kernel, first) = (is_probable_prime::<U>::load(device)?, U::try_from(start)?);
+    let (kernel, first) = (primes_from::<U>::load(device)?, U::try_from(start)?);
     let bar = ProgressBar::new(count as u64);
     let advance = |done: usize| bar.set_position(done as u64);
     let streaming = Streaming::new().chunk_size(count.div_ceil(16).max(1)).on_progress(&advance);
-    let verdicts = timed(&format!("{}-bit candidates", U::BITS), count, kernel.info(), || {
+    let primes: Vec<U> = timed(&format!("{}-bit candidates", U::BITS), count, kernel.info(), || {
         kernel.run_streamed(&streaming, count, &first).inspect(|_| bar.finish_and_clear())
     })?;
 
-    let offsets: Vec<usize> = (0..count).filter(|&offset| verdicts[offset]).collect();
-    println!("{} primes", offsets.len());
-    offsets.iter().take(5).for_each(|&offset| println!("  {}", start + offset));
-    let agrees = |offset: usize| is_prime(&(start + offset), None).probably() == verdicts[offset];
-    check((0..count.min(1000)).all(agrees), "the first verdicts equal num-prime's")
+    println!("{} primes", primes.len());
+    primes.iter().take(5).for_each(|prime| println!("  {prime}"));
+    let sample = (0..count.min(1000)).map(|offset| start + offset).filter(|n| is_prime(n, None).probably());
+    let found = primes.iter().map(|&prime| prime.into()).take_while(|prime: &BigUint| *prime < start + 1000u32);
+    check(sample.eq(found), "the first verdicts equal num-prime's")
 }
 
 fn main() -> ExitCode {

@@ -10,7 +10,8 @@ use std::collections::{BTreeSet, HashMap};
 use proc_macro2::Span;
 
 use crate::ir::{
-    Argument, BinaryOp, Code, Function, Label, LocalId, Mention, Place, Program, Root, Statement, UnaryOp, Value,
+    Argument, BinaryOp, Code, Function, Label, LocalId, Mention, Place, Program, Root, Statement, Step, UnaryOp, Value,
+    each_value, written_locals,
 };
 use crate::limits::with_stack;
 use crate::passes::Literals;
@@ -49,6 +50,8 @@ struct Walk<'a, 'b> {
     analysis: &'b mut Analysis<'a>,
     code: &'a Code,
     literals: Literals<'a>,
+    /// The tuples and structs that never change, so that one varying part does not spoil the others.
+    parts: HashMap<LocalId, &'a [LocalId]>,
     effect: Effect,
     /// The blocks that some instances have left and others not. `None` is the function.
     left: BTreeSet<Option<Label>>,
@@ -78,8 +81,13 @@ impl Analysis<'_> {
         let mut locals: Vec<Spread> = call.1.clone();
         locals.resize(code.locals.len(), Spread::Same);
         let (effect, literals) = (Effect { result: Spread::Same, locals, missed: None }, Literals::of(code));
-        let (left, left_at_repeat) = Default::default();
-        let mut walk = Walk { analysis: self, code, literals, effect, left, left_at_repeat, has_grown: true };
+        let (written, (left, left_at_repeat)) = (written_locals(&code.statements), Default::default());
+        let parts = each_value(&code.statements).into_iter().filter_map(|(local, value)| match value {
+            Value::Aggregate(parts) if !written.contains(&local) => Some((local, &parts[..])),
+            _ => None,
+        });
+        let parts: HashMap<LocalId, &[LocalId]> = parts.collect();
+        let mut walk = Walk { analysis: self, code, literals, parts, effect, left, left_at_repeat, has_grown: true };
         while std::mem::take(&mut walk.has_grown) {
             walk.left.clear();
             with_stack(|| walk.list(&code.statements, call.2));
@@ -107,6 +115,11 @@ impl Walk<'_, '_> {
     }
 
     fn at(&self, place: &Place) -> Spread {
+        if let (Root::Local(whole), [Step::Part(position), rest @ ..]) = (place.root, &place.steps[..])
+            && let Some(parts) = self.parts.get(&whole)
+        {
+            return self.at(&Place { root: Root::Local(parts[*position]), steps: rest.to_vec() });
+        }
         match place.root {
             Root::Local(local) if place.steps.is_empty() => self.effect.locals[local],
             _ if self.reads_varying(&Statement::Let(0, Value::Read(place.clone()))) => Spread::Varying,
@@ -172,10 +185,22 @@ impl Walk<'_, '_> {
                 self.effect.missed = self.effect.missed.or(is_parted.then_some((local, None)));
                 Spread::Same
             }
-            Value::Read(place) => Some(self.at(place)).filter(|&spread| spread != Spread::Common).unwrap_or(Spread::Same),
-            Value::Length(place) if !matches!(place.root, Root::Local(root) if self.code.locals[root].ty.known_len().is_none()) => Spread::Same,
-            Value::Unary(UnaryOp::Cast, a) if is_index(a) && [Type::U64, Type::USIZE].contains(&self.code.locals[local].ty) => Spread::Index,
-            Value::Binary(BinaryOp::Div, a, b) if is_index(a) && self.literals.constant(*b).cloned().is_some_and(spans_blocks) => Spread::Same,
+            Value::Read(place) => {
+                Some(self.at(place)).filter(|&spread| spread != Spread::Common).unwrap_or(Spread::Same)
+            }
+            Value::Length(place) if !matches!(place.root, Root::Local(root) if self.code.locals[root].ty.known_len().is_none()) => {
+                Spread::Same
+            }
+            Value::Unary(UnaryOp::Cast, a)
+                if is_index(a) && [Type::U64, Type::USIZE].contains(&self.code.locals[local].ty) =>
+            {
+                Spread::Index
+            }
+            Value::Binary(BinaryOp::Div, a, b)
+                if is_index(a) && self.literals.constant(*b).cloned().is_some_and(spans_blocks) =>
+            {
+                Spread::Same
+            }
             Value::Call { arguments, .. } => match value.callee() {
                 Some(callee) => self.call(local, callee, arguments, is_parted),
                 None if self.reads_varying(statement) => Spread::Varying,

@@ -35,7 +35,8 @@ impl Checker<'_> {
             return self.error(written, "an `ArithError` cannot be stored alone; use `Result<T>`");
         }
         if ty.has_atomic() {
-            return self.error(written, "atomics come only as a table, as in `&[AtomicU32]`, or as a `#[shared]` array");
+            return self
+                .error(written, "atomics come only as a table, as in `&[AtomicU32]`, or as a `#[shared]` array");
         }
         if self.program.layout(&ty).0 == 0 && !self.program.contains(&ty, &Type::is_excused) {
             return self.error(written, "this type holds no data");

@@ -98,7 +98,8 @@ impl Checker<'_> {
                 .at(span, format!("on the host, `{name}` would call `{of}` for any type; put `#[host]` on that trait"));
         }
         if self.program.leads_to(instance, |value| matches!(value, Value::Barrier)) {
-            self.diagnostics.at(span, "this function has a barrier, and on the host there is no block; remove `#[host]`");
+            self.diagnostics
+                .at(span, "this function has a barrier, and on the host there is no block; remove `#[host]`");
         }
         self.program.host_functions.push(HostFunction { declared, home, generics, predicates, instance });
     }

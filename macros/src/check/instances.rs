@@ -10,8 +10,8 @@ use proc_macro2::Span;
 
 use super::{Checker, Declaration, body};
 use crate::ir::{
-    Callee, Code, Constant, Constraint, Function, GENERATED, Header, Home, Id, Passing, Place, Predicate, Proof, Role, Root,
-    Rule, Site, Statement, Unifier, Value, any_statement, walk_mut,
+    Callee, Code, Constant, Constraint, Function, GENERATED, Header, Home, Id, Passing, Place, Predicate, Proof, Role,
+    Root, Rule, Site, Statement, Unifier, Value, any_statement, walk_mut,
 };
 use crate::limits::{MAX_CALL_DEPTH, MAX_CALL_PATHS, MAX_TYPE_DEPTH, with_stack};
 use crate::passes;

@@ -92,7 +92,8 @@ impl Checker<'_> {
         let Function { header, kind, .. } = &self.program.instances[instance];
         let Kind::Block(size) = *kind else {
             if self.program.leads_to(instance, |value| matches!(value, Value::Barrier)) {
-                self.diagnostics.on(&header.name, "this kernel has a barrier, but no blocks; write `#[kernel(block = N)]`");
+                self.diagnostics
+                    .on(&header.name, "this kernel has a barrier, but no blocks; write `#[kernel(block = N)]`");
             }
             return;
         };

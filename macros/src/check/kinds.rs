@@ -28,7 +28,8 @@ impl Checker<'_> {
             Some(WrittenKind::Plain(kind) | WrittenKind::Combining(kind, _)) => return kind,
             Some(WrittenKind::Block(size)) => size,
         };
-        let is_possible = |size: u64| size.is_multiple_of(WARP_THREADS.into()) && (1..=MAX_BLOCK_THREADS.into()).contains(&size);
+        let is_possible =
+            |size: u64| size.is_multiple_of(WARP_THREADS.into()) && (1..=MAX_BLOCK_THREADS.into()).contains(&size);
         match self.number(&size, scope) {
             Type::Number(size) if is_possible(size) => return Kind::Block(size as u32),
             Type::Error => {}
@@ -75,8 +76,11 @@ impl Checker<'_> {
             self.error(&generic.name, "a kernel's parameter is `Unsigned`, `Field` or `const`, with no other bound; put the code in a generic helper, and write a kernel for each type");
         }
         for parameter in kernel.parameters.iter().filter(|parameter| parameter.may_race() && !kernel.is_unsafe) {
-            let instead: &str =
-                if parameter.is_scratch { "share atomics, as in `&[AtomicU32; N]`" } else { "take `&mut T` for this instance's own element" };
+            let instead: &str = if parameter.is_scratch {
+                "share atomics, as in `&[AtomicU32; N]`"
+            } else {
+                "take `&mut T` for this instance's own element"
+            };
             let advice: String = format!("write `unsafe fn`, whose caller promises that they do not, or {instead}");
             self.error(&parameter.name, format!("instances could race on `{}`; {advice}", parameter.name));
         }
@@ -96,8 +100,13 @@ impl Checker<'_> {
             (Kind::Block(_), _, Type::Error) => ty,
             (Kind::Block(_), Reference::Shared, Type::Array(element, _)) if matches!(**element, Type::Atomic(_)) => ty,
             (Kind::Block(_), Reference::Mutable, Type::Array(..)) => self.storable(ty, written),
-            (Kind::Block(_), ..) => self.error(written, "what a block shares is a `&mut [T; N]` or a `&[AtomicU32; N]`"),
-            _ => self.error(written, "`#[shared]` belongs on a parameter of a `#[kernel(block = N)]`; a helper takes it as any reference"),
+            (Kind::Block(_), ..) => {
+                self.error(written, "what a block shares is a `&mut [T; N]` or a `&[AtomicU32; N]`")
+            }
+            _ => self.error(
+                written,
+                "`#[shared]` belongs on a parameter of a `#[kernel(block = N)]`; a helper takes it as any reference",
+            ),
         }
     }
 }

@@ -12,7 +12,8 @@ use crate::ir::{Item, Predicate, Reference, Unifier};
 use crate::limits::{MAX_FIELDS, MAX_TUPLE_LEN, MAX_TYPE_BYTES, MAX_TYPE_DEPTH};
 use crate::types::{Bound, Derivation, Scalar, Type, Wrapper};
 
-pub const LIBRARY_TYPES: [&str; 9] = ["Uint", "Wide", "Mont", "Barrett", "MontgomeryModulus", "Result", "ArithError", "AtomicU32", "AtomicU64"];
+pub const LIBRARY_TYPES: [&str; 9] =
+    ["Uint", "Wide", "Mont", "Barrett", "MontgomeryModulus", "Result", "ArithError", "AtomicU32", "AtomicU64"];
 
 pub fn arguments_of(segment: &PathSegment) -> Vec<&GenericArgument> {
     match &segment.arguments {

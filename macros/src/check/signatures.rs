@@ -37,8 +37,11 @@ impl Checker<'_> {
             self.error(&item.visibility, "the members of a trait have the trait's visibility; remove this");
         }
         let header: Header = self.header(&item.attributes, &item.visibility, &signature.ident);
-        let mut result: Type =
-            if let syn::ReturnType::Type(_, written) = &signature.output { self.ty(written, &scope) } else { Type::UNIT };
+        let mut result: Type = if let syn::ReturnType::Type(_, written) = &signature.output {
+            self.ty(written, &scope)
+        } else {
+            Type::UNIT
+        };
         if let Some(kind) = kind {
             result = self.kernel_result(kind, result, signature);
         }
@@ -117,14 +120,17 @@ impl Checker<'_> {
             ty = self.scratch_type(kind.unwrap_or_default(), (reference, ty), written);
         } else if is_kernel {
             ty = match ty {
-                Type::Slice(ref element) if matches!(**element, Type::Atomic(_)) && reference == Reference::Shared => ty,
+                Type::Slice(ref element) if matches!(**element, Type::Atomic(_)) && reference == Reference::Shared => {
+                    ty
+                }
                 Type::Slice(element) => Type::Slice(Box::new(self.storable(*element, written))),
                 whole => self.storable(whole, written),
             };
         }
         // What may be large or indexed stays where it is. Numbers go in registers.
-        let is_compound = matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_) | Type::Atomic(_))
-            || ty.bound() == Some(Bound::Any);
+        let is_compound =
+            matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_) | Type::Atomic(_))
+                || ty.bound() == Some(Bound::Any);
         let passing = match reference {
             Reference::Mutable => Passing::BorrowedMut,
             Reference::Shared if is_compound => Passing::Borrowed,

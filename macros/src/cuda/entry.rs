@@ -19,7 +19,9 @@ struct Handover {
 
 fn global(signature: Vec<String>, lines: Vec<String>) -> String {
     let (signature, lines) = (list(signature), lines.join("\n  "));
-    format!("extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_LAUNCH_BOUNDS) limbfuse_kernel({signature}) {{\n  {lines}\n}}\n")
+    format!(
+        "extern \"C\" __global__ void __launch_bounds__(LIMBFUSE_LAUNCH_BOUNDS) limbfuse_kernel({signature}) {{\n  {lines}\n}}\n"
+    )
 }
 
 fn indented(lines: Vec<String>) -> String {
@@ -49,14 +51,18 @@ impl Emitter<'_> {
                 continue;
             }
             let is_table: bool = parameter.table_element().is_some();
-            all.signature.push(format!("char* {}{pointer}", if is_table && parameter.is_written() { "" } else { "__restrict__ " }));
+            all.signature.push(format!(
+                "char* {}{pointer}",
+                if is_table && parameter.is_written() { "" } else { "__restrict__ " }
+            ));
             if is_table {
                 all.signature.push(format!("u64 len{index}"));
                 all.arguments.push(format!("{ty}{{{pointer}, len{index}}}"));
                 continue;
             }
             let is_shared = parameter.reference == Reference::Shared;
-            let place = if is_shared { format!("Stored<{ty}, LANES>{{{pointer}}}") } else { self.own(&pointer, &parameter.ty) };
+            let place =
+                if is_shared { format!("Stored<{ty}, LANES>{{{pointer}}}") } else { self.own(&pointer, &parameter.ty) };
             all.arguments.push(match parameter.passing {
                 Passing::Value => format!("read({place})"),
                 Passing::Borrowed => place,
@@ -73,8 +79,12 @@ impl Emitter<'_> {
     /// Gives `instance` what some function reads of it.
     fn surroundings(&self) -> Vec<String> {
         let reads_count = |each: &Statement| matches!(each, Statement::Let(_, Value::Instances));
-        let has_count: bool = self.kernel.device.functions.iter().any(|function| any_statement(&function.code.statements, reads_count));
-        let lines = [(has_count, "instance.count = launch.total;"), (!self.kernel.device.texts.is_empty(), "instance.log = launch.log;")];
+        let has_count: bool =
+            self.kernel.device.functions.iter().any(|function| any_statement(&function.code.statements, reads_count));
+        let lines = [
+            (has_count, "instance.count = launch.total;"),
+            (!self.kernel.device.texts.is_empty(), "instance.log = launch.log;"),
+        ];
         lines.into_iter().filter(|(is_read, _)| *is_read).map(|(_, line)| line.to_owned()).collect()
     }
 
@@ -91,7 +101,10 @@ impl Emitter<'_> {
     /// Every thread clears a block's scratch, also one that has no instance.
     fn scratch(&self) -> Vec<String> {
         let declare = |(index, Parameter { ty, .. }): (usize, &Parameter)| {
-            format!("alignas(16) __shared__ char in{index}[SCRATCH_ROOM<{}>];\n  clear_scratch(in{index});", self.ty(ty))
+            format!(
+                "alignas(16) __shared__ char in{index}[SCRATCH_ROOM<{}>];\n  clear_scratch(in{index});",
+                self.ty(ty)
+            )
         };
         let all = self.body().1.parameters.iter().enumerate().filter(|(_, parameter)| parameter.is_scratch);
         let mut lines: Vec<String> = all.map(declare).collect();
@@ -134,7 +147,10 @@ impl Emitter<'_> {
             let value = if *output == kernel.result { "result".to_owned() } else { format!("part<{index}>(result)") };
             let pointer = format!("out{index}");
             lines.push(if coalesces {
-                format!("write_result<LIMBFUSE_BLOCK_SIZE>({}, position, {value}, whole_warp);", self.batch(&pointer, output))
+                format!(
+                    "write_result<LIMBFUSE_BLOCK_SIZE>({}, position, {value}, whole_warp);",
+                    self.batch(&pointer, output)
+                )
             } else {
                 format!("write({}, {value});", self.own(&pointer, output))
             });
@@ -150,9 +166,11 @@ impl Emitter<'_> {
     /// After the handover it takes a pass of `combining.cuh`.
     pub(super) fn combining_entry(&self) -> String {
         let (kernel, Handover { mut signature, arguments, copies, updates }) = (self.body().1, self.handover());
-        let (combiner, value) = (self.kernel.device.halves().0.len() - 1, self.ty(&kernel.outputs()[kernel.outputs().len() - 1]));
+        let (combiner, value) =
+            (self.kernel.device.halves().0.len() - 1, self.ty(&kernel.outputs()[kernel.outputs().len() - 1]));
         let shared = kernel.shared_with_combiner().map(|(index, _)| arguments[index].clone());
-        let call: String = self.call(combiner, ["left", "right"].map(str::to_owned).into_iter().chain(shared).collect());
+        let call: String =
+            self.call(combiner, ["left", "right"].map(str::to_owned).into_iter().chain(shared).collect());
         let combine: String = indented([self.surroundings(), vec![format!("return {call};")]].concat());
         let mut lines: Vec<String> = vec![
             "tensor_engine::start();".to_owned(),
@@ -163,9 +181,14 @@ impl Emitter<'_> {
         if self.kernel.device.is_fused() {
             produce.push("Instance instance(launch.first + position);".to_owned());
             produce.extend(self.surroundings().into_iter().chain(copies).chain([self.result(arguments)]));
-            produce.extend((!self.catches()).then(|| "if (instance.failed()) return launch.report_failure(instance), false;".to_owned()));
+            produce.extend(
+                (!self.catches())
+                    .then(|| "if (instance.failed()) return launch.report_failure(instance), false;".to_owned()),
+            );
             produce.push("value = result;".to_owned());
-            produce.extend((self.catches() && !updates.is_empty()).then(|| "if (result.code() != Ok) return true;".to_owned()));
+            produce.extend(
+                (self.catches() && !updates.is_empty()).then(|| "if (result.code() != Ok) return true;".to_owned()),
+            );
             produce.extend(updates);
         }
         produce.push("return true;".to_owned());

@@ -243,7 +243,14 @@ impl Value {
 
     /// Whether all that it does is to give a value.
     pub fn is_pure(&self) -> bool {
-        !matches!(self, Value::Call { .. } | Value::Print(..) | Value::Barrier | Value::Atomic(..) | Value::Operation { site: Some(_), .. })
+        !matches!(
+            self,
+            Value::Call { .. }
+                | Value::Print(..)
+                | Value::Barrier
+                | Value::Atomic(..)
+                | Value::Operation { site: Some(_), .. }
+        )
     }
 }
 

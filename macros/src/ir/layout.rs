@@ -108,7 +108,9 @@ impl Program {
     /// Size and alignment, as in C. A generic type counts as one limb, and a generic length as 1.
     pub fn layout(&self, ty: &Type) -> (u64, u64) {
         match ty {
-            Type::Scalar(scalar) | Type::Atomic(scalar) => (scalar.bits().div_ceil(8).into(), scalar.bits().div_ceil(8).into()),
+            Type::Scalar(scalar) | Type::Atomic(scalar) => {
+                (scalar.bits().div_ceil(8).into(), scalar.bits().div_ceil(8).into())
+            }
             Type::Uint(descriptor) | Type::Field(_, descriptor) => ((descriptor.bits / 8).into(), 4),
             Type::Generic(_) | Type::Derived(..) | Type::Associated(..) => (4, 4),
             Type::Array(element, _) => {

@@ -108,7 +108,10 @@ impl Statement {
     pub fn places_mut(&mut self) -> Vec<&mut Place> {
         match self {
             Statement::Assign(place, _)
-            | Statement::Let(_, Value::Read(place) | Value::Borrow(_, place) | Value::Length(place) | Value::Atomic(_, place, _)) => vec![place],
+            | Statement::Let(
+                _,
+                Value::Read(place) | Value::Borrow(_, place) | Value::Length(place) | Value::Atomic(_, place, _),
+            ) => vec![place],
             Statement::Let(_, Value::Call { arguments, .. }) => {
                 arguments.iter_mut().filter_map(Argument::place_mut).collect()
             }

@@ -76,7 +76,10 @@ impl VisitMut for Inspector<'_> {
         let holder: Holder = std::mem::replace(&mut self.holder, Holder::Other);
         let mut seen: Vec<Ident> = Vec::new();
         attributes.retain(|attribute| {
-            let single = attribute.path().get_ident().filter(|name| ["modulus", "inline"].iter().any(|own| name == own) || *name == "kernel" && !matches!(attribute.meta, Meta::Path(_)));
+            let single = attribute.path().get_ident().filter(|name| {
+                ["modulus", "inline"].iter().any(|own| name == own)
+                    || *name == "kernel" && !matches!(attribute.meta, Meta::Path(_))
+            });
             let repeat = single.filter(|name| seen.contains(name)).map(|_| "this attribute is given twice");
             seen.extend(attribute.path().get_ident().cloned());
             let Some(problem) = refusal(attribute, holder).or(repeat) else { return true };

@@ -82,7 +82,8 @@ pub fn run(program: &Program, functions: &[Function]) -> Stages {
     let is_block: bool = functions.last().is_some_and(|kernel| matches!(kernel.kind, Kind::Block(_)));
     let first_pausing: usize = if is_block { functions.len() } else { combining_count(functions) };
     for (id, function) in functions.iter().enumerate() {
-        let pauses: HashMap<LocalId, Pause> = if id < first_pausing { HashMap::new() } else { pauses_of(function, &mut stages) };
+        let pauses: HashMap<LocalId, Pause> =
+            if id < first_pausing { HashMap::new() } else { pauses_of(function, &mut stages) };
         let copies = (0..function.parameters.len())
             .filter(|&local| function.is_kernel() && function.parameters[local].is_copied());
         if pauses

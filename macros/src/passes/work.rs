@@ -76,7 +76,11 @@ struct Estimate<'a> {
 pub fn tasks(functions: &[Function], queue_of: &dyn Fn(usize, LocalId) -> Option<usize>) -> Vec<Task> {
     let mut estimate = Estimate { queue_of, calls: vec![Frequency::default(); functions.len()], tasks: Vec::new() };
     for (id, function) in functions.iter().enumerate().rev() {
-        let own = if function.is_root() { Frequency { times: 1.0, is_looped: !function.is_kernel() } } else { estimate.calls[id] };
+        let own = if function.is_root() {
+            Frequency { times: 1.0, is_looped: !function.is_kernel() }
+        } else {
+            estimate.calls[id]
+        };
         estimate.visit(id, &Literals::of(&function.code), &function.code.statements, own);
     }
     estimate.tasks

@@ -26,19 +26,25 @@ impl Emitter<'_> {
     /// The statement that takes the argument at this position, and what an instance passes on for it.
     fn argument(&self, parameter: &Parameter, at: usize, all: &Ident) -> (TokenStream, TokenStream) {
         let ty: TokenStream = self.mirror(parameter.table_element().unwrap_or(&parameter.ty));
-        let (name, granule) = (parameter.name.unraw().to_string(), parameter.may_race().then(|| self.granule(&parameter.ty, false)));
+        let (name, granule) =
+            (parameter.name.unraw().to_string(), parameter.may_race().then(|| self.granule(&parameter.ty, false)));
         let position = if parameter.is_per_instance() { code!(__position) } else { code!(0) };
         let (taken, passed): (TokenStream, TokenStream) = match (parameter.passing, &parameter.ty) {
-            (_, Type::Array(element, len)) if parameter.is_scratch => match (element.has_atomic(), self.mirror(element)) {
-                (true, atomic) => {
-                    let len: TokenStream = self.ty(len);
-                    (code!([const { #atomic::new(0) }; #len]), code!(&#all))
+            (_, Type::Array(element, len)) if parameter.is_scratch => {
+                match (element.has_atomic(), self.mirror(element)) {
+                    (true, atomic) => {
+                        let len: TokenStream = self.ty(len);
+                        (code!([const { #atomic::new(0) }; #len]), code!(&#all))
+                    }
+                    (false, element) => (
+                        code!(__batch.scratch::<#ty>(#name, ::core::mem::size_of::<#element>(), #granule)),
+                        code!(&mut *#all.alias()),
+                    ),
                 }
-                (false, element) => {
-                    (code!(__batch.scratch::<#ty>(#name, ::core::mem::size_of::<#element>(), #granule)), code!(&mut *#all.alias()))
-                }
-            },
-            _ if parameter.scatters() => (code!(__batch.scattered::<#ty>(#at, #name, #granule)?), code!(&mut *#all.alias())),
+            }
+            _ if parameter.scatters() => {
+                (code!(__batch.scattered::<#ty>(#at, #name, #granule)?), code!(&mut *#all.alias()))
+            }
             (_, table) if table.has_atomic() => (code!(__batch.atomics::<#ty>(#at)), code!(#all)),
             (_, Type::Slice(_)) => (code!(__batch.borrowed::<#ty>(#at)?), code!(&#all)),
             (Passing::Borrowed, _) => (code!(__batch.borrowed::<#ty>(#at)?), code!(&#all[#position])),
@@ -83,10 +89,13 @@ impl Emitter<'_> {
             updates = code!(if __result.is_ok() { #updates });
         }
         let stores: TokenStream = self.stores(kernel);
-        let instance: TokenStream = code!(|__position, __instance| { #copies ::core::result::Result::Ok((#call?, #(#updated),*)) });
+        let instance: TokenStream =
+            code!(|__position, __instance| { #copies ::core::result::Result::Ok((#call?, #(#updated),*)) });
         let keep: TokenStream = code!(|__batch, __position, (__result, #(#updated),*)| { #stores #updates });
         let all: TokenStream = match kernel.kind {
-            Kind::Block(size) => code!(for __block in __batch.blocks(#size) { #scratch __batch.in_turns(__block, async #instance, #keep); }),
+            Kind::Block(size) => {
+                code!(for __block in __batch.blocks(#size) { #scratch __batch.in_turns(__block, async #instance, #keep); })
+            }
             _ if kernel.parameters.iter().any(Parameter::scatters) => code!(__batch.in_order(#instance, #keep);),
             _ => code!(__batch.in_parallel(#instance, #keep);),
         };

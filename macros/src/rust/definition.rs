@@ -39,16 +39,22 @@ impl Emitter<'_> {
             }
         });
         let combiner_constraints = kernel.combiner.iter().flat_map(|&id| &self.program.instances[id].constraints);
-        let requirements = function.constraints.iter().chain(combiner_constraints).map(|constraint| self.requirement(constraint));
+        let requirements =
+            function.constraints.iter().chain(combiner_constraints).map(|constraint| self.requirement(constraint));
         let (lanes, widths) = (optional(kernel.lanes), kernel.descriptors.iter().map(|ty| self.bits(ty)));
         let tasks = kernel.device.tasks.iter().map(|task| self.task(task));
         let stages = Some(&kernel.device.stages).filter(|stages| !stages.queues.is_empty());
         let stages: TokenStream = optional(stages.map(|stages| self.stages(stages, &cuda(Form::Staged))));
         let kind: TokenStream = format!("{:?}", function.kind).parse().unwrap_or_default();
-        let combiner: TokenStream = optional(kernel.combiner.map(|combiner| self.combiner(kernel, instance, combiner, cuda)));
+        let combiner: TokenStream =
+            optional(kernel.combiner.map(|combiner| self.combiner(kernel, instance, combiner, cuda)));
         let scratch_sizes = function.scratch().map(|parameter| {
             let ty: TokenStream = self.mirror(&parameter.ty);
-            if parameter.ty.has_atomic() { code!(::core::mem::size_of::<#ty>()) } else { code!(<#ty as ::limbfuse::Element>::LAYOUT.0) }
+            if parameter.ty.has_atomic() {
+                code!(::core::mem::size_of::<#ty>())
+            } else {
+                code!(<#ty as ::limbfuse::Element>::LAYOUT.0)
+            }
         });
         code! {
             ::limbfuse::__private::Definition {
@@ -77,7 +83,8 @@ impl Emitter<'_> {
 
     fn combiner(&self, kernel: &Kernel, body: usize, combiner: usize, cuda: &dyn Fn(Form) -> String) -> TokenStream {
         let source: TokenStream = optional((!kernel.device.is_fused()).then(|| cuda(Form::Combining)));
-        let (on_cpu, root, is_light) = (self.combining_pass(body, combiner), combiner as u32, kernel.device.combines_lightly());
+        let (on_cpu, root, is_light) =
+            (self.combining_pass(body, combiner), combiner as u32, kernel.device.combines_lightly());
         code!(::limbfuse::__private::Combiner { source: #source, on_cpu: #on_cpu, root: #root, is_light: #is_light })
     }
 

@@ -10,8 +10,8 @@ use super::definition::filled;
 use super::values::{error, scalar};
 use super::{Emitter, Piece, Side, hidden};
 use crate::ir::{
-    Argument, AtomicOp, Callee, Function, Home, Id, Item, Known, Label, LocalId, Mention, Passing, Place, Root, Spelling,
-    Statement, Step, UnaryOp, Value, each_mention,
+    Argument, AtomicOp, Callee, Function, Home, Id, Item, Known, Label, LocalId, Mention, Passing, Place, Root,
+    Spelling, Statement, Step, UnaryOp, Value, each_mention,
 };
 use crate::types::Type;
 
@@ -82,7 +82,8 @@ impl Emitter<'_> {
             let ty: TokenStream = self.mirror(&parameter.ty);
             code!(::limbfuse::__private::Aliased::<#ty>::#lend(#argument))
         });
-        let (name, generics, wait) = (function_name(callee), self.arguments(&function.generics), waits.then(|| code!(.await)));
+        let (name, generics, wait) =
+            (function_name(callee), self.arguments(&function.generics), waits.then(|| code!(.await)));
         code!(#name::#generics(__instance, #(#arguments),*) #wait)
     }
 }
@@ -92,8 +93,8 @@ impl Body<'_, '_> {
     fn touch(&self, place: &Place, is_written: bool) -> Option<TokenStream> {
         let is_lent = matches!(place.root, Root::Local(id) if self.function.code.locals[id].passing != Passing::Value);
         let steps = place.steps.iter().take_while(|step| **step != Step::OkValue).cloned();
-        let whole: TokenStream =
-            (self.is_watched && is_lent).then(|| self.place(&Place { root: place.root, steps: steps.collect() }, false))?;
+        let whole: TokenStream = (self.is_watched && is_lent)
+            .then(|| self.place(&Place { root: place.root, steps: steps.collect() }, false))?;
         Some(code!(__instance.touch(&#whole, #is_written);))
     }
 
@@ -223,7 +224,8 @@ impl Body<'_, '_> {
             Value::Barrier => code!(::limbfuse::__private::barrier().await),
             Value::Atomic(op, place, operands) => {
                 let (place, operands) = (self.place(place, false), operands.iter().map(|&id| local(id)));
-                let (method, relaxed) = (format_ident!("{}", op.function()), code!(::core::sync::atomic::Ordering::Relaxed));
+                let (method, relaxed) =
+                    (format_ident!("{}", op.function()), code!(::core::sync::atomic::Ordering::Relaxed));
                 match op {
                     AtomicOp::CompareExchange => {
                         code!(#place.#method(#(#operands,)* #relaxed, #relaxed).unwrap_or_else(::core::convert::identity))

@@ -1,6 +1,6 @@
 //! A kernel's struct on the host: its name, and how it loads.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::Span;
 use syn::Ident;
 
 use super::{Emitted, Emitter, hidden, unlinted, unlinted_visibility};
@@ -20,8 +20,15 @@ impl Emitter<'_> {
         });
         let (bounds, names) = (code!(<#(#bounds),*>), self.arguments(&declared.generics));
         let combiner = kernel.combiner.iter().flat_map(|&id| &self.program.instances[id].constraints);
-        let mut needs = self.needs_to_run(&declared.generics, &[], &Vec::from_iter(function.constraints.iter().chain(combiner).cloned()));
-        needs.widths.extend(self.needs(&declared.generics, &[], function.stored_types().chain(function.scratch().map(|each| &each.ty))).widths);
+        let mut needs = self.needs_to_run(
+            &declared.generics,
+            &[],
+            &Vec::from_iter(function.constraints.iter().chain(combiner).cloned()),
+        );
+        needs.widths.extend(
+            self.needs(&declared.generics, &[], function.stored_types().chain(function.scratch().map(|each| &each.ty)))
+                .widths,
+        );
         let types = declared.generics.iter().filter(|generic| !matches!(generic.bound, Bound::Number(_)));
         let (generic_names, clause) = (types.map(|generic| self.generic_name(generic)), self.where_clause(&needs));
         let public = code! {

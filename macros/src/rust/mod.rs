@@ -28,7 +28,9 @@ use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::{Ident, Visibility};
 
 use crate::diagnostics::Diagnostics;
-use crate::ir::{Form, Header, HiddenName, Home, Id, Kernel, Parameter, Program, Site, Statement, Value, any_statement, each_value};
+use crate::ir::{
+    Form, Header, HiddenName, Home, Id, Kernel, Parameter, Program, Site, Statement, Value, any_statement, each_value,
+};
 use crate::types::Type;
 
 /// An item's public declaration, and what only generated code sees.
@@ -135,7 +137,8 @@ fn waiting_instances(program: &Program, running: &[usize]) -> BTreeSet<usize> {
         let waits = |(_, value): &(_, &Value)| {
             matches!(value, Value::Barrier) || value.callee().is_some_and(|callee| waiting.contains(&callee))
         };
-        let found = running.iter().copied().filter(|&id| each_value(&program.instances[id].code.statements).iter().any(waits));
+        let found =
+            running.iter().copied().filter(|&id| each_value(&program.instances[id].code.statements).iter().any(waits));
         match found.collect::<BTreeSet<usize>>() {
             more if more.len() > waiting.len() => waiting = more,
             _ => return waiting,

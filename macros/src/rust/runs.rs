@@ -47,10 +47,13 @@ impl Emitter<'_> {
             (Kind::ReduceByKey, [.., value]) => vec![Type::Struct(OPTION, vec![value.clone()])],
             (_, outputs) => outputs.to_vec(),
         };
-        let name = |index: usize| if outputs.len() == 1 { Ident::new("out", Span::mixed_site()) } else { hidden("out_", index) };
+        let name = |index: usize| {
+            if outputs.len() == 1 { Ident::new("out", Span::mixed_site()) } else { hidden("out_", index) }
+        };
         let start = if kernel.is_unsafe { quote!(#[doc = #PROMISE] pub unsafe fn) } else { quote!(pub fn) };
         let given: TokenStream = optional(takes_count(kernel).then(|| code!(count)));
-        let forms = Forms { emitter: self, kernel, start, given, names: (0..outputs.len()).map(name).collect(), outputs };
+        let forms =
+            Forms { emitter: self, kernel, start, given, names: (0..outputs.len()).map(name).collect(), outputs };
         let waiting: TokenStream = if kernel.kind == Kind::Filter { forms.filtering() } else { forms.with_buffers() };
         let writes_tables: bool = kernel.given().any(|(_, each)| each.is_written() && !each.is_per_instance());
         let streamed: Option<TokenStream> = (!writes_tables).then(|| forms.streamed());
@@ -63,8 +66,16 @@ fn takes_count(kernel: &Function) -> bool {
 }
 
 impl Forms<'_, '_> {
-    fn data(&self, name: &Ident, element: &Type, role: &str, is_written: bool, data: Data) -> (TokenStream, TokenStream) {
-        let (ty, label, role) = (self.emitter.ty(element), name.unraw().to_string(), Ident::new(role, Span::call_site()));
+    fn data(
+        &self,
+        name: &Ident,
+        element: &Type,
+        role: &str,
+        is_written: bool,
+        data: Data,
+    ) -> (TokenStream, TokenStream) {
+        let (ty, label, role) =
+            (self.emitter.ty(element), name.unraw().to_string(), Ident::new(role, Span::call_site()));
         let (source, method) =
             if is_written { (code!(SourceMut), code!(argument_mut)) } else { (code!(Source), code!(argument)) };
         let holder = match data {
@@ -84,7 +95,9 @@ impl Forms<'_, '_> {
             let name: &Ident = &self.emitter.parameter_name(self.kernel, index);
             match parameter.table_element() {
                 Some(_) => self.data(name, parameter.stored_type(), "Table", parameter.is_written(), data),
-                None if parameter.is_per_instance() => self.data(name, &parameter.ty, "Each", parameter.is_written(), data),
+                None if parameter.is_per_instance() => {
+                    self.data(name, &parameter.ty, "Each", parameter.is_written(), data)
+                }
                 None => {
                     let (ty, label) = (self.emitter.ty(&parameter.ty), name.unraw().to_string());
                     (code!(#name: &#ty), code!(::limbfuse::__private::Argument::shared(#label, #name)))
@@ -154,10 +167,12 @@ impl Forms<'_, '_> {
         let (result, error, unsafety) = (code!(::core::result::Result), code!(::limbfuse::Error), quote!(unsafe));
         let ((inputs, arguments), ty) = (self.inputs(Data::Anywhere), self.grouped(self.types()));
         // How many instances run is unspecified, and so would be what they write.
-        let first = (!kernel.parameters.iter().any(Parameter::is_written)).then(|| code! {
-            /// The value of the lowest instance that has one. Later instances may not run, and their failures do not count.
-            #start find_first(&self, #(#inputs),*) -> #result<::core::option::Option<#ty>, #error> {
-                #unsafety { self.kernel.find_first(#given, &mut [#(#arguments),*]) }
+        let first = (!kernel.parameters.iter().any(Parameter::is_written)).then(|| {
+            code! {
+                /// The value of the lowest instance that has one. Later instances may not run, and their failures do not count.
+                #start find_first(&self, #(#inputs),*) -> #result<::core::option::Option<#ty>, #error> {
+                    #unsafety { self.kernel.find_first(#given, &mut [#(#arguments),*]) }
+                }
             }
         });
         code! {
@@ -172,7 +187,8 @@ impl Forms<'_, '_> {
     fn streamed(&self) -> TokenStream {
         let Forms { start, given, names, .. } = self;
         let (result, error, unsafety) = (code!(::core::result::Result), code!(::limbfuse::Error), quote!(unsafe));
-        let ((inputs, arguments), out_arguments, types) = (self.inputs(Data::OnHost), self.written(Data::OnHost).1, self.types());
+        let ((inputs, arguments), out_arguments, types) =
+            (self.inputs(Data::OnHost), self.written(Data::OnHost).1, self.types());
         let vectors: TokenStream = self.grouped(types.iter().map(|ty| code!(::std::vec::Vec<#ty>)));
         let results: TokenStream = self.grouped(names.iter().map(|name| code!(#name)));
         let body: TokenStream = match self.kernel.kind.gathers() {

@@ -13,8 +13,8 @@ use num_bigint::BigUint;
 pub use values::Arkworks;
 use values::{Coordinates, Infinity, Prime};
 
-use crate::storage::Storage;
 use crate::host_memory::reserved_vec;
+use crate::storage::Storage;
 use crate::types::{Leaf, Leaves};
 use crate::{Buffer, Device, Element, Error};
 

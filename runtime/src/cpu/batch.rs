@@ -72,7 +72,12 @@ impl<'a> Batch<'a> {
     }
 
     /// Takes an argument that instances scatter to, and watches it for races. `granule` is as for `Watched`.
-    pub fn scattered<T: Element>(&mut self, argument: usize, name: &'static str, granule: usize) -> Result<Scattered<'a, T>, Error> {
+    pub fn scattered<T: Element>(
+        &mut self,
+        argument: usize,
+        name: &'static str,
+        granule: usize,
+    ) -> Result<Scattered<'a, T>, Error> {
         let table: Scattered<'a, T> = Scattered::new(self.written(argument))?;
         let (argument, addresses, element_bytes) = (Some(argument), table.alias().addresses(), size_of::<T>());
         self.first.races().watch(Watched { argument, name, addresses, element_bytes, granule, pages: Vec::new() });

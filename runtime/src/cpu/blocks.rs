@@ -51,12 +51,12 @@ pub struct Aliased<T: ?Sized>(usize, usize, PhantomData<fn() -> T>);
 impl<T: Addressed + ?Sized> Aliased<T> {
     /// For a `&`.
     pub fn of(value: &T) -> Self {
-        Aliased(std::ptr::from_ref(value).expose_provenance(), value.count(), PhantomData)
+        Aliased(std::ptr::from_ref(value).expose_provenance(), T::count(value), PhantomData)
     }
 
     /// For a `&mut`.
     pub fn of_mut(value: &mut T) -> Self {
-        let count: usize = value.count();
+        let count: usize = T::count(value);
         Aliased(std::ptr::from_mut(value).expose_provenance(), count, PhantomData)
     }
 
@@ -109,7 +109,8 @@ impl Batch<'_> {
     pub fn scratch<T: Element>(&mut self, name: &'static str, element_bytes: usize, granule: usize) -> BlockScratch<T> {
         let mut owner: Vec<T> = vec![T::blank()];
         let value: Aliased<T> = Aliased::of_mut(&mut owner[0]);
-        let watched = Watched { argument: None, name, addresses: value.addresses(), element_bytes, granule, pages: Vec::new() };
+        let watched =
+            Watched { argument: None, name, addresses: value.addresses(), element_bytes, granule, pages: Vec::new() };
         self.first.races().watch(watched);
         BlockScratch { _owner: owner, value }
     }
@@ -122,11 +123,14 @@ impl Batch<'_> {
         keep: impl Fn(&mut Self, usize, R),
     ) {
         let instances: Vec<(usize, Instance<'_>)> = block.clone().map(|at| (at, self.first.after(at))).collect();
-        let mut running: Vec<(usize, Pin<Box<_>>)> = instances.iter().map(|(at, own)| (*at, Box::pin(instance(*at, own)))).collect();
+        let mut running: Vec<(usize, Pin<Box<_>>)> =
+            instances.iter().map(|(at, own)| (*at, Box::pin(instance(*at, own)))).collect();
         self.first.races().start_block(self.first.index + block.start);
         while !running.is_empty() {
             running.retain_mut(|(position, future)| {
-                let Poll::Ready(outcome) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) else { return true };
+                let Poll::Ready(outcome) = future.as_mut().poll(&mut Context::from_waker(Waker::noop())) else {
+                    return true;
+                };
                 self.settle(*position, || outcome, &keep);
                 false
             });

@@ -13,9 +13,9 @@ mod workers;
 
 pub use batch::Batch;
 pub use blocks::{Aliased, barrier};
-pub(crate) use run::Run;
 pub use instance::{Instance, on_host};
 pub use mirrors::{ByteArray, Lent, LentMut, converted};
+pub(crate) use run::Run;
 
 use crate::fault::Fault;
 

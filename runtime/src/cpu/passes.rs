@@ -34,7 +34,8 @@ type Step<'a, T> = &'a (dyn Fn(Option<T>, T, usize) -> T + Sync);
 unsafe fn fold_span<T: Element>(pass: &Pass, team: usize, step: Step<'_, T>) {
     // SAFETY: the caller's promise. A team writes only its own total, or the results for its own values.
     unsafe {
-        let seed: (u64, usize) = if team == 0 || pass.goal == Goal::Join { (pass.carry, 0) } else { (pass.seeds, team - 1) };
+        let seed: (u64, usize) =
+            if team == 0 || pass.goal == Goal::Join { (pass.carry, 0) } else { (pass.seeds, team - 1) };
         let mut total: Option<T> = (seed.0 != 0).then(|| load(seed.0, seed.1));
         for position in (team * pass.span..pass.count).take(pass.span) {
             let own: T = step(total, load(pass.values, position), position * pass.stride);
@@ -66,7 +67,8 @@ unsafe fn fold_by_key<T: Element>(pass: &Pass, team: usize, step: Step<'_, T>) {
             store::<u32>(pass.next_origins, team, &load(pass.origins, start));
         }
         for position in start..end {
-            let [key, origin]: [usize; 2] = [pass.keys, pass.origins].map(|words| load::<u32>(words, position) as usize);
+            let [key, origin]: [usize; 2] =
+                [pass.keys, pass.origins].map(|words| load::<u32>(words, position) as usize);
             let left: Option<T> = total.take().or_else(|| if is_deferred { None } else { load(pass.table, key) });
             let own: T = step(left, load(pass.values, if pass.stride == 1 { origin } else { position }), origin);
             if position + 1 < end && load::<u32>(pass.keys, position + 1) as usize == key {
@@ -82,7 +84,11 @@ unsafe fn fold_by_key<T: Element>(pass: &Pass, team: usize, step: Step<'_, T>) {
 
 impl Batch<'_> {
     /// A failure is reported for the first instance of the right operand, which then stands for both.
-    pub fn combine<T: Element>(&mut self, pass: &Pass, combiner: impl Fn(&Instance<'_>, T, T) -> Outcome<T> + Sync) -> Result<(), Error> {
+    pub fn combine<T: Element>(
+        &mut self,
+        pass: &Pass,
+        combiner: impl Fn(&Instance<'_>, T, T) -> Outcome<T> + Sync,
+    ) -> Result<(), Error> {
         let failure: Mutex<Option<(usize, Fault)>> = Mutex::new(self.failure);
         let step = |left: Option<T>, right: T, position: usize| {
             let instance: Instance<'_> = self.first.after(COMBINING + position);

@@ -65,7 +65,8 @@ impl Races {
         // The instance of a mark, unless there is none or a barrier has been passed since.
         let unordered = |mark: Mark| {
             let other: usize = (mark >> PHASE_BITS).checked_sub(1)? as usize;
-            (self.block_start.is_none_or(|start| other < start) || mark % (1 << PHASE_BITS) == self.phase).then_some(other)
+            (self.block_start.is_none_or(|start| other < start) || mark % (1 << PHASE_BITS) == self.phase)
+                .then_some(other)
         };
         for at in offset / granule..(offset + bytes).div_ceil(granule) {
             watched.pages.resize_with(watched.pages.len().max(at / PAGE_LEN + 1), Vec::new);

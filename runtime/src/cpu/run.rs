@@ -60,7 +60,8 @@ impl Run {
         let arguments = given.chain(outputs.iter().map(|&(address, size)| (address, count * size))).collect();
         let (index, total) = (self.extent.first + first, self.extent.total);
         let first = Instance { index, count: total, log: &self.log, races: &self.races, prints_at_once: false };
-        let mut batch: Batch<'_> = Batch { arguments, first, count, element_bytes: 0, failure: self.failure, error: None };
+        let mut batch: Batch<'_> =
+            Batch { arguments, first, count, element_bytes: 0, failure: self.failure, error: None };
         with_workers(0, || entry(&mut batch))?;
         self.failure = batch.failure;
         batch.error.or(first.races().found.take()).map_or(Ok(()), Err)

@@ -50,7 +50,11 @@ pub struct Scattered<'a, T: Element> {
 impl<'a, T: Element> Scattered<'a, T> {
     pub(super) fn new(bytes: &'a mut [u8]) -> Result<Self, Error> {
         if plain_values::<T>(bytes).is_some() {
-            return Ok(Scattered { bytes: &mut [], copy: Vec::new(), values: Aliased::of_mut(plain_values_mut(bytes).unwrap_or_default()) });
+            return Ok(Scattered {
+                bytes: &mut [],
+                copy: Vec::new(),
+                values: Aliased::of_mut(plain_values_mut(bytes).unwrap_or_default()),
+            });
         }
         let mut copy: Vec<T> = decoded_vec(bytes)?;
         Ok(Scattered { bytes, values: Aliased::of_mut(&mut copy), copy })

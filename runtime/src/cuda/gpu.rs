@@ -90,7 +90,13 @@ impl Queue {
     }
 
     fn on(gpu: Arc<Gpu>, stream: Arc<CudaStream>) -> Arc<Queue> {
-        Arc::new(Queue { gpu, stream, launch_slots: Pool::default(), scratch: Mutex::default(), kept_scratch: Mutex::default() })
+        Arc::new(Queue {
+            gpu,
+            stream,
+            launch_slots: Pool::default(),
+            scratch: Mutex::default(),
+            kept_scratch: Mutex::default(),
+        })
     }
 
     /// Every queue of the GPU may read them: the upload has ended, and they live as long as the GPU.

@@ -166,7 +166,9 @@ impl InFlight {
         let (queue, program, mut part) = (&self.queue, &self.program, self.parameters.part(first, count));
         if count > MOST_BLOCKS * program.whole.per_block {
             let most: usize = MOST_BLOCKS * program.whole.per_block;
-            return Err(Error::InvalidArgument(format!("{count} instances are too many; one run of this kernel takes {most}")));
+            return Err(Error::InvalidArgument(format!(
+                "{count} instances are too many; one run of this kernel takes {most}"
+            )));
         }
         part.words.extend_from_slice(outputs);
         // SAFETY: the caller's promise, and this value keeps the slot and the program until the end.
@@ -186,7 +188,9 @@ impl InFlight {
         let (teams, mut pointers) = (pass.teams(), part.pointers());
         pointers.push(std::ptr::from_mut(&mut pass).cast());
         // SAFETY: the caller's promise. A combining kernel takes the same operands, and then its pass.
-        unsafe { self.queue.start(self.program.combining.as_ref().unwrap_or(&self.program.whole), teams, &mut pointers) }
+        unsafe {
+            self.queue.start(self.program.combining.as_ref().unwrap_or(&self.program.whole), teams, &mut pointers)
+        }
     }
 
     /// Waits for the launches so far.

@@ -42,7 +42,8 @@ impl DeviceMemory {
         // SAFETY: any bytes are valid `u8`s.
         let attempt = || unsafe { queue.stream.alloc::<u8>(bytes.max(1)) };
         // The scratch of earlier runs gives way. A run that is using it holds the lock.
-        let frees = |kept: &Mutex<Option<DeviceMemory>>| kept.try_lock().is_ok_and(|mut scratch| scratch.take().is_some());
+        let frees =
+            |kept: &Mutex<Option<DeviceMemory>>| kept.try_lock().is_ok_and(|mut scratch| scratch.take().is_some());
         let frees_scratch = || frees(&queue.scratch) | frees(&queue.kept_scratch);
         let slice = attempt().or_else(|error| {
             if frees_scratch() { queue.stream.synchronize().and_then(|()| attempt()) } else { Err(error) }

@@ -10,8 +10,12 @@ use crate::jit::{Job, Needs};
 const DIGITS: usize = 1 << SORT_DIGIT_BITS;
 const TILE_LEN: usize = (SORT_THREADS * SORT_KEYS_A_THREAD) as usize;
 /// Each kernel's header, function and parameter.
-const KERNELS: [[&str; 3]; 4] =
-    [["radix", "count_digits", "Round"], ["radix", "sum_counts", "Round"], ["radix", "move_keys", "Round"], ["gather", "gather", "Gathering"]];
+const KERNELS: [[&str; 3]; 4] = [
+    ["radix", "count_digits", "Round"],
+    ["radix", "sum_counts", "Round"],
+    ["radix", "move_keys", "Round"],
+    ["gather", "gather", "Gathering"],
+];
 /// So that one block's loads overlap another's ranking.
 const RESIDENT_BLOCKS: u32 = 2;
 const MOST_GATHERING_BLOCKS: usize = 1 << 16;
@@ -47,15 +51,31 @@ impl Queue {
             return Ok(sorter);
         }
         let load = |job: &Job| {
-            Ok(Launcher { module: self.gpu.module(job)?.0, block_size: SORT_THREADS, per_block: 1, most_blocks: usize::MAX })
+            Ok(Launcher {
+                module: self.gpu.module(job)?.0,
+                block_size: SORT_THREADS,
+                per_block: 1,
+                most_blocks: usize::MAX,
+            })
         };
-        let sorter: Sorter = sorting_jobs(self.gpu.card.architecture).par_iter().with_max_len(1).map(load).collect::<Result<_, Error>>()?;
+        let sorter: Sorter = sorting_jobs(self.gpu.card.architecture)
+            .par_iter()
+            .with_max_len(1)
+            .map(load)
+            .collect::<Result<_, Error>>()?;
         Ok(self.gpu.sorter.get_or_init(|| sorter))
     }
 
     /// # Safety
     /// As for `Device::sort_words`.
-    pub unsafe fn sort_words(&self, [mut from, mut to]: [Pairs; 2], counts: u64, count: usize, bits: u32, has_values: bool) -> Result<Pairs, Error> {
+    pub unsafe fn sort_words(
+        &self,
+        [mut from, mut to]: [Pairs; 2],
+        counts: u64,
+        count: usize,
+        bits: u32,
+        has_values: bool,
+    ) -> Result<Pairs, Error> {
         let (sorter, tiles): (&Sorter, usize) = (self.sorter()?, count.div_ceil(TILE_LEN));
         self.bound_stream()?;
         for shift in (0..bits.max(1)).step_by(SORT_DIGIT_BITS as usize) {
@@ -72,10 +92,18 @@ impl Queue {
 
     /// # Safety
     /// As for `Device::gather`.
-    pub unsafe fn gather(&self, to: u64, (from, stride): (u64, usize), order: u64, count: usize, bytes: usize) -> Result<(), Error> {
+    pub unsafe fn gather(
+        &self,
+        to: u64,
+        (from, stride): (u64, usize),
+        order: u64,
+        count: usize,
+        bytes: usize,
+    ) -> Result<(), Error> {
         let fits = |piece: &usize| (to as usize | from as usize | stride | bytes).is_multiple_of(*piece);
         let piece: usize = [16, 4].into_iter().find(fits).unwrap_or(1);
-        let mut job: [u64; 7] = [from, order, to, count as u64, (stride / piece) as u64, (bytes / piece) as u64, piece as u64];
+        let mut job: [u64; 7] =
+            [from, order, to, count as u64, (stride / piece) as u64, (bytes / piece) as u64, piece as u64];
         let blocks: usize = (count * (bytes / piece)).div_ceil(SORT_THREADS as usize).clamp(1, MOST_GATHERING_BLOCKS);
         let kernel: &Launcher = &self.sorter()?[KERNELS.len() - 1];
         self.bound_stream()?;

@@ -91,7 +91,14 @@ impl<'a> Argument<'a> {
     }
 
     pub(super) fn gathered(room: Storage, element_size: usize) -> Self {
-        Argument { name: "out", role: Role::Gathered, len: room.region.len, element_size, data: Data::Own, copy: Some(room) }
+        Argument {
+            name: "out",
+            role: Role::Gathered,
+            len: room.region.len,
+            element_size,
+            data: Data::Own,
+            copy: Some(room),
+        }
     }
 
     pub(super) fn is_per_instance(&self) -> bool {
@@ -111,7 +118,9 @@ impl<'a> Argument<'a> {
     }
 
     pub(super) fn check_device(&self, device: &Device) -> Result<(), Error> {
-        self.region().filter(|region| region.device != *device).map_or(Ok(()), |_| Err(Error::WrongDevice { argument: self.name }))
+        self.region()
+            .filter(|region| region.device != *device)
+            .map_or(Ok(()), |_| Err(Error::WrongDevice { argument: self.name }))
     }
 
     /// Makes the copy that a kernel needs, unless there is one.
@@ -156,7 +165,10 @@ impl<'a> Argument<'a> {
     pub(crate) fn copy_to(mut self, target: &mut Region) -> Result<(), Error> {
         let bytes: usize = self.len * self.element_size;
         if self.len != target.len {
-            return Err(Error::InvalidArgument(format!("cannot copy {} elements over {}; take a slice of the longer", self.len, target.len)));
+            return Err(Error::InvalidArgument(format!(
+                "cannot copy {} elements over {}; take a slice of the longer",
+                self.len, target.len
+            )));
         } else if let Some(foreign) = self.region().filter(|region| region.device != target.device) {
             let mut between: Vec<u8> = zeroed_vec(bytes)?;
             Region { len: bytes, ..foreign.clone() }.read_into(1, &mut between, decode_over)?;
@@ -172,7 +184,8 @@ impl<'a> Argument<'a> {
 /// That of the per-instance arguments, and of the count if one is given.
 pub(super) fn common_len(given: Option<usize>, arguments: &[Argument<'_>]) -> Result<usize, Error> {
     let per_instance = arguments.iter().filter(|argument| argument.is_per_instance());
-    let mut lengths = given.map(|count| ("count", count)).into_iter().chain(per_instance.map(|each| (each.name, each.len)));
+    let mut lengths =
+        given.map(|count| ("count", count)).into_iter().chain(per_instance.map(|each| (each.name, each.len)));
     let (first, first_len) = lengths.next().unwrap_or_default();
     match lengths.find(|&(_, len)| len != first_len) {
         Some((second, second_len)) => Err(Error::LengthMismatch { first, first_len, second, second_len }),

@@ -57,7 +57,15 @@ pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
         Part::on_lanes(job, shape, None)
     };
     let passes = |source: &str| {
-        let part: Part = own(source, format!("#define LIMBFUSE_TEAM {}\n#define LIMBFUSE_RUN_UNROLL {}\n", plan.team, std::env::var("UNROLL").unwrap_or("1".into())), plan.combining);
+        let part: Part = own(
+            source,
+            format!(
+                "#define LIMBFUSE_TEAM {}\n#define LIMBFUSE_RUN_UNROLL {}\n",
+                plan.team,
+                std::env::var("UNROLL").unwrap_or("1".into())
+            ),
+            plan.combining,
+        );
         Part { per_block: part.per_block / plan.team as usize, ..part }
     };
     let whole = || own(kernel.source, String::new(), plan.whole);
@@ -83,7 +91,8 @@ pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
         }
     }
     if matches!(kernel.kind, Kind::ReduceByKey | Kind::Filter) {
-        let part = |job: Job| Part { job, block_size: SORT_THREADS, per_block: 1, most_blocks: None, resident_blocks: 0 };
+        let part =
+            |job: Job| Part { job, block_size: SORT_THREADS, per_block: 1, most_blocks: None, resident_blocks: 0 };
         parts.extend(sorting_jobs(card.architecture).map(part));
     }
     parts
@@ -149,7 +158,8 @@ pub(super) fn program(
             Launcher { module, block_size, per_block, most_blocks }
         });
     let whole: Launcher = launchers.next().expect("the whole kernel is the first part");
-    let combining: Option<Launcher> = kernel.combiner.as_ref().and_then(|combiner| combiner.source).and_then(|_| launchers.next());
+    let combining: Option<Launcher> =
+        kernel.combiner.as_ref().and_then(|combiner| combiner.source).and_then(|_| launchers.next());
     let mut staged: Option<Staged> = None;
     if let (Some(stages), Some(plan), Some(stage)) = (&kernel.stages, &plan.staged, launchers.next()) {
         let mut power_queue = |&QueuePlan { limbs, exponent_limbs, shapes, rounds, widest_window, .. }: &QueuePlan| {
@@ -163,5 +173,8 @@ pub(super) fn program(
             (plan, stages.most_pauses);
         staged = Some(Staged { stage, queues, most_pauses, frame_bytes, fewest_instances, wave_multiple });
     }
-    Ok((Program { whole, staged, combining, team: plan.team as usize, runs_long: kernel.runs_long }, !cached.contains(&false)))
+    Ok((
+        Program { whole, staged, combining, team: plan.team as usize, runs_long: kernel.runs_long },
+        !cached.contains(&false),
+    ))
 }

@@ -21,7 +21,9 @@ const TEAMS_A_CORE: usize = 8;
 const RUN_BYTES_A_LANE: usize = 128;
 const LONGEST_RUN: usize = 8;
 
-fn tuned(name: &str, default: usize) -> usize { std::env::var(name).map_or(default, |v| v.parse().unwrap()) } // SWEEP
+fn tuned(name: &str, default: usize) -> usize {
+    std::env::var(name).map_or(default, |v| v.parse().unwrap())
+} // SWEEP
 
 /// How passes cut up their values.
 #[derive(Clone, Copy)]
@@ -36,7 +38,15 @@ pub(super) struct Teams {
 impl Teams {
     fn pass(self, goal: Goal, values: u64, count: usize, stride: usize) -> Pass {
         let span: usize = count.div_ceil(self.most).max(SHORTEST_SPAN).next_multiple_of(self.members * self.run);
-        Pass { goal, values, count, span, run: if goal == Goal::Totals { self.run } else { 1 }, stride, ..Pass::default() }
+        Pass {
+            goal,
+            values,
+            count,
+            span,
+            run: if goal == Goal::Totals { self.run } else { 1 },
+            stride,
+            ..Pass::default()
+        }
     }
 
     /// A bound on the totals of all passes together, for up to this many values.
@@ -48,15 +58,21 @@ impl Teams {
 impl Launches<'_> {
     pub fn teams(&self) -> Teams {
         let (kernel, value_size) = (self.kernel, self.kernel.definition.value_size());
-        let (members, run, filling): (usize, usize, usize) = match kernel.device.queue.as_ref().zip(kernel.program.as_ref()) {
-            Some((queue, program)) => {
-                let launcher = program.combining.as_ref().unwrap_or(&program.whole);
-                let threads: usize = launcher.block_size as usize / launcher.per_block;
-                let run: usize = tuned("RUN", (RUN_BYTES_A_LANE * threads / program.team / value_size).clamp(1, LONGEST_RUN));
-                (program.team, if program.team > 1 { run } else { 1 }, tuned("FILL", THREADS_A_MULTIPROCESSOR) * queue.gpu.card.multiprocessors / threads)
-            }
-            None => (1, 1, TEAMS_A_CORE * rayon::current_num_threads()),
-        };
+        let (members, run, filling): (usize, usize, usize) =
+            match kernel.device.queue.as_ref().zip(kernel.program.as_ref()) {
+                Some((queue, program)) => {
+                    let launcher = program.combining.as_ref().unwrap_or(&program.whole);
+                    let threads: usize = launcher.block_size as usize / launcher.per_block;
+                    let run: usize =
+                        tuned("RUN", (RUN_BYTES_A_LANE * threads / program.team / value_size).clamp(1, LONGEST_RUN));
+                    (
+                        program.team,
+                        if program.team > 1 { run } else { 1 },
+                        tuned("FILL", THREADS_A_MULTIPROCESSOR) * queue.gpu.card.multiprocessors / threads,
+                    )
+                }
+                None => (1, 1, TEAMS_A_CORE * rayon::current_num_threads()),
+            };
         Teams { members, run, most: filling.min(wave_bytes(&kernel.device) / 2 / value_size).max(2), value_size }
     }
 
@@ -76,10 +92,17 @@ impl Launches<'_> {
         // The values of a scan lie where their prefixes will.
         let holds_values: bool = kind == Kind::Reduce && !is_fused;
         let wave: usize = if holds_values || has_watchdog { self.wave(size).min(count) } else { count };
-        let (_scratch, [held, totals]) = Scratch::new(&kernel.device, [usize::from(holds_values) * wave * size, teams.totals(wave) * size])?;
+        let (_scratch, [held, totals]) =
+            Scratch::new(&kernel.device, [usize::from(holds_values) * wave * size, teams.totals(wave) * size])?;
         for first in (0..count).step_by(wave) {
             let (len, prefixes): (usize, u64) = (wave.min(count - first), out + (first * size) as u64);
-            let values: u64 = if is_fused { 0 } else if holds_values { held } else { prefixes };
+            let values: u64 = if is_fused {
+                0
+            } else if holds_values {
+                held
+            } else {
+                prefixes
+            };
             let pass: Pass = teams.pass(Goal::Totals, values, len, 1);
             // SAFETY: the caller's promise, and the scratch has room for a wave and its totals.
             unsafe {
@@ -87,8 +110,15 @@ impl Launches<'_> {
                     self.map(first, len, &[(values, size)])?;
                 }
                 match kind {
-                    Kind::Reduce => self.reduce(teams, first, Pass { out, carry: if first > 0 { out } else { 0 }, ..pass }, totals)?,
-                    _ => self.scan(teams, first, Pass { out: prefixes, carry: if first > 0 { prefixes - size as u64 } else { 0 }, ..pass }, totals)?,
+                    Kind::Reduce => {
+                        self.reduce(teams, first, Pass { out, carry: if first > 0 { out } else { 0 }, ..pass }, totals)?
+                    }
+                    _ => self.scan(
+                        teams,
+                        first,
+                        Pass { out: prefixes, carry: if first > 0 { prefixes - size as u64 } else { 0 }, ..pass },
+                        totals,
+                    )?,
                 }
             }
         }
@@ -99,7 +129,13 @@ impl Launches<'_> {
     ///
     /// # Safety
     /// As for `pass`, but for its output. `totals` has room for those of all passes.
-    unsafe fn total_spans(&mut self, teams: Teams, first: usize, pass: Pass, totals: u64) -> Result<(Pass, u64), Error> {
+    unsafe fn total_spans(
+        &mut self,
+        teams: Teams,
+        first: usize,
+        pass: Pass,
+        totals: u64,
+    ) -> Result<(Pass, u64), Error> {
         // SAFETY: the caller's promise.
         unsafe { self.pass(first, Pass { out: totals, carry: 0, ..pass }) }?;
         let next: Pass = teams.pass(Goal::Totals, totals, pass.teams(), pass.stride * pass.span);
@@ -140,7 +176,20 @@ impl Launches<'_> {
         let wave: usize = self.wave(size + 4 * WORD).min(count);
         let (words, totals): (usize, usize) = (wave * WORD, teams.totals(wave));
         let (_scratch, [values, keys, order, spare_keys, spare_order, counts, out, next_keys, next_origins]) =
-            Scratch::new(device, [wave * size, words, words, words, words, counts_bytes(wave), totals * size, totals * WORD, totals * WORD])?;
+            Scratch::new(
+                device,
+                [
+                    wave * size,
+                    words,
+                    words,
+                    words,
+                    words,
+                    counts_bytes(wave),
+                    totals * size,
+                    totals * WORD,
+                    totals * WORD,
+                ],
+            )?;
         let pairs: [Pairs; 2] = [Pairs { keys, values: order }, Pairs { keys: spare_keys, values: spare_order }];
         for first in (0..count).step_by(wave) {
             let wave: usize = wave.min(count - first);
@@ -149,11 +198,28 @@ impl Launches<'_> {
             unsafe {
                 self.map(first, wave, &[(keys, WORD), (values, size)])?;
                 let sorted: Pairs = device.sort_words(pairs, counts, wave, len.next_power_of_two().ilog2(), false)?;
-                let mut pass = Pass { out, keys: sorted.keys, origins: sorted.values, next_keys, next_origins, table, ..teams.pass(Goal::Totals, values, wave, 1) };
+                let mut pass = Pass {
+                    out,
+                    keys: sorted.keys,
+                    origins: sorted.values,
+                    next_keys,
+                    next_origins,
+                    table,
+                    ..teams.pass(Goal::Totals, values, wave, 1)
+                };
                 while pass.teams() > 1 {
                     let (next, out) = self.total_spans(teams, first, pass, pass.out)?;
-                    let [next_keys, next_origins] = [pass.next_keys, pass.next_origins].map(|words| words + (next.count * WORD) as u64);
-                    pass = Pass { out, keys: pass.next_keys, origins: pass.next_origins, next_keys, next_origins, table, ..next };
+                    let [next_keys, next_origins] =
+                        [pass.next_keys, pass.next_origins].map(|words| words + (next.count * WORD) as u64);
+                    pass = Pass {
+                        out,
+                        keys: pass.next_keys,
+                        origins: pass.next_origins,
+                        next_keys,
+                        next_origins,
+                        table,
+                        ..next
+                    };
                 }
                 self.pass(first, Pass { out: 0, ..pass })?;
             }
@@ -169,7 +235,12 @@ impl Launches<'_> {
         let pass: Pass = self.teams().pass(Goal::Join, own, len, 0);
         let is_keyed: bool = self.kernel.definition.kind == Kind::ReduceByKey;
         // SAFETY: the caller's promise.
-        unsafe { self.pass(0, if is_keyed { Pass { table: earlier, ..pass } } else { Pass { carry: earlier, out: own, ..pass } }) }?;
+        unsafe {
+            self.pass(
+                0,
+                if is_keyed { Pass { table: earlier, ..pass } } else { Pass { carry: earlier, out: own, ..pass } },
+            )
+        }?;
         Ok(if is_keyed { earlier } else { own })
     }
 }

@@ -192,7 +192,8 @@ impl Definition {
     }
 
     pub(super) fn error_for(&self, (instance, fault): (usize, Fault), text: Option<String>) -> Error {
-        let root: u32 = self.combiner.as_ref().filter(|_| instance >= COMBINING).map_or(self.root, |combiner| combiner.root);
+        let root: u32 =
+            self.combiner.as_ref().filter(|_| instance >= COMBINING).map_or(self.root, |combiner| combiner.root);
         let error: Error = self.places.error(root, (instance % COMBINING, fault), text);
         if fault.traps { Error::Trapped(error.to_string()) } else { error }
     }

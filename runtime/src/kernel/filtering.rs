@@ -42,21 +42,31 @@ impl Launches<'_> {
         let words: usize = longest * WORD;
         let (_scratch, [values, positions, order, spare_keys, spare_order, counts, counter]) =
             Scratch::new(device, [longest * size, words, words, words, words, counts_bytes(longest), WORD])?;
-        let pairs: [Pairs; 2] = [Pairs { keys: positions, values: order }, Pairs { keys: spare_keys, values: spare_order }];
+        let pairs: [Pairs; 2] =
+            [Pairs { keys: positions, values: order }, Pairs { keys: spare_keys, values: spare_order }];
         let mut hits = Hits { waves: Vec::new(), first_instance: None };
-        let (mut first, mut wave): (usize, usize) = (0, if is_search { self.teams().most.next_multiple_of(16) } else { longest });
+        let (mut first, mut wave): (usize, usize) =
+            (0, if is_search { self.teams().most.next_multiple_of(16) } else { longest });
         while first < extent.count {
             wave = wave.min(longest).min(extent.count - first);
             // SAFETY: the caller's promise, and the scratch has room for a hit from each instance of the wave.
             unsafe {
                 device.clear(counter, WORD)?;
-                self.map(first, wave, &[(values, 0), (positions, 0), (counter, 0), ((extent.first + first) as u64, 0)])?;
+                self.map(
+                    first,
+                    wave,
+                    &[(values, 0), (positions, 0), (counter, 0), ((extent.first + first) as u64, 0)],
+                )?;
                 if let count @ 1.. = word_at(device, counter)? {
-                    let sorted: Pairs = device.sort_words(pairs, counts, count, wave.next_power_of_two().ilog2(), false)?;
+                    let sorted: Pairs =
+                        device.sort_words(pairs, counts, count, wave.next_power_of_two().ilog2(), false)?;
                     let found: Storage = Storage::allocate(device, if is_search { 1 } else { count }, size)?;
                     device.gather(found.region.address, (values, size), sorted.values, found.region.len, size)?;
                     hits.waves.push(found);
-                    hits.first_instance = is_search.then(|| word_at(device, sorted.keys)).transpose()?.map(|at| extent.first + first + at);
+                    hits.first_instance = is_search
+                        .then(|| word_at(device, sorted.keys))
+                        .transpose()?
+                        .map(|at| extent.first + first + at);
                 }
             }
             if is_search && (hits.first_instance.is_some() || self.has_failed()?) {
@@ -73,7 +83,12 @@ impl Kernel {
     ///
     /// # Safety
     /// As for `run_part`. The kernel is a filter, and there is no output among the arguments.
-    pub(super) unsafe fn filter_part(&self, extent: Extent, arguments: &mut [Argument<'_>], is_search: bool) -> Result<(Storage, Option<Failure>), Error> {
+    pub(super) unsafe fn filter_part(
+        &self,
+        extent: Extent,
+        arguments: &mut [Argument<'_>],
+        is_search: bool,
+    ) -> Result<(Storage, Option<Failure>), Error> {
         let size: usize = self.definition.value_size();
         if extent.count == 0 {
             return Ok((Storage::allocate(&self.device, 0, size)?, None));
@@ -83,7 +98,8 @@ impl Kernel {
         // SAFETY: the caller's promise.
         let Hits { mut waves, first_instance } = unsafe { launches.filter(is_search) }?;
         arguments.iter_mut().try_for_each(Argument::copy_back)?;
-        let failure = finish(launches.pending(), arguments)?.filter(|failure| first_instance.is_none_or(|hit| failure.0 < hit));
+        let failure =
+            finish(launches.pending(), arguments)?.filter(|failure| first_instance.is_none_or(|hit| failure.0 < hit));
         if waves.len() == 1 {
             return Ok((waves.remove(0), failure));
         }
@@ -99,7 +115,11 @@ impl Kernel {
 
     /// # Safety
     /// As for `run`. The kernel is a filter of `T`, and there is no output among the arguments.
-    pub unsafe fn filter<T: Element>(&self, given: Option<usize>, arguments: &mut [Argument<'_>]) -> Result<Buffer<T>, Error> {
+    pub unsafe fn filter<T: Element>(
+        &self,
+        given: Option<usize>,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Buffer<T>, Error> {
         // SAFETY: the caller's promise, and the check of the extent.
         let (hits, failure) = unsafe { self.filter_part(self.checked_extent(given, arguments)?, arguments, false) }?;
         reported(failure).map(|()| Buffer::new(hits))
@@ -107,7 +127,11 @@ impl Kernel {
 
     /// # Safety
     /// As for `filter`.
-    pub unsafe fn find_first<T: Element>(&self, given: Option<usize>, arguments: &mut [Argument<'_>]) -> Result<Option<T>, Error> {
+    pub unsafe fn find_first<T: Element>(
+        &self,
+        given: Option<usize>,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Option<T>, Error> {
         // SAFETY: the caller's promise, and the check of the extent.
         let (hits, failure) = unsafe { self.filter_part(self.checked_extent(given, arguments)?, arguments, true) }?;
         reported(failure)?;

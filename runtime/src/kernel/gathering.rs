@@ -28,7 +28,9 @@ struct Turn<'a> {
 impl Turn<'_> {
     fn wait(&self) -> MutexGuard<'_, Gathered> {
         let (gathered, turns) = (self.shared.0.lock().unwrap_or_else(PoisonError::into_inner), &self.shared.1);
-        turns.wait_while(gathered, |gathered| gathered.next != self.extent.first).unwrap_or_else(PoisonError::into_inner)
+        turns
+            .wait_while(gathered, |gathered| gathered.next != self.extent.first)
+            .unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -42,8 +44,14 @@ impl Drop for Turn<'_> {
 impl Kernel {
     /// # Safety
     /// As for `run_streamed`. The kernel gathers elements of type `T`, and there is no output among the arguments.
-    pub unsafe fn gather_streamed<T: Element>(&self, options: &Streaming<'_>, count: usize, arguments: &mut [Argument<'_>]) -> Result<Vec<T>, Error> {
-        let (shared, len): ((Mutex<Gathered>, Condvar), usize) = (Default::default(), self.output_len(Some(count), arguments)?);
+    pub unsafe fn gather_streamed<T: Element>(
+        &self,
+        options: &Streaming<'_>,
+        count: usize,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Vec<T>, Error> {
+        let (shared, len): ((Mutex<Gathered>, Condvar), usize) =
+            (Default::default(), self.output_len(Some(count), arguments)?);
         if count == 0 {
             return crate::host_memory::blank_vec(len);
         }
@@ -57,27 +65,40 @@ impl Kernel {
 
     /// # Safety
     /// As for `run_part`, without the output. Its elements have this size.
-    unsafe fn gather_chunk(&self, turn: &Turn<'_>, chunk: &mut Vec<Argument<'_>>, size: usize) -> Result<Option<Failure>, Error> {
+    unsafe fn gather_chunk(
+        &self,
+        turn: &Turn<'_>,
+        chunk: &mut Vec<Argument<'_>>,
+        size: usize,
+    ) -> Result<Option<Failure>, Error> {
         let (kind, extent): (Kind, Extent) = (self.definition.kind, turn.extent);
         // SAFETY: the caller's promise. The output has the length that this chunk gives, and an earlier one had the same type.
         unsafe {
             let (hits, failure): (Option<Storage>, Option<Failure>) = if kind == Kind::Filter {
                 self.filter_part(extent, chunk, false).map(|(hits, failure)| (Some(hits), failure))?
             } else {
-                chunk.push(Argument::gathered(Storage::allocate(&self.device, self.output_len(Some(extent.count), chunk)?, size)?, size));
+                chunk.push(Argument::gathered(
+                    Storage::allocate(&self.device, self.output_len(Some(extent.count), chunk)?, size)?,
+                    size,
+                ));
                 (None, self.run_part(extent, chunk)?)
             };
             if failure.is_some() {
                 return Ok(failure);
             }
             let own = hits.as_ref().map(|hits| (hits.region.address, hits.region.len));
-            let (mut address, len): (u64, usize) = own.or_else(|| chunk.last().map(|out| (out.address(), out.len))).unwrap_or_default();
+            let (mut address, len): (u64, usize) =
+                own.or_else(|| chunk.last().map(|out| (out.address(), out.len))).unwrap_or_default();
             let mut gathered: MutexGuard<'_, Gathered> = turn.wait();
             let (bytes, mut earlier): (&mut Vec<u8>, Option<Storage>) = (&mut gathered.bytes, None);
             if kind.combines() && !bytes.is_empty() {
                 let carried: &[u8] = if kind == Kind::Scan { &bytes[bytes.len() - size..] } else { bytes };
                 let mut launches: Launches<'_> = Launches::new(self, extent, chunk)?;
-                address = launches.join(earlier.insert(Storage::holding(&self.device, carried)?).region.address, address, len)?;
+                address = launches.join(
+                    earlier.insert(Storage::holding(&self.device, carried)?).region.address,
+                    address,
+                    len,
+                )?;
                 if let Some(failure) = launches.pending().settle()? {
                     return Ok(Some(failure));
                 }

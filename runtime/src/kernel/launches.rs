@@ -30,13 +30,18 @@ impl<'a> Launches<'a> {
     /// As for `Kernel::run_part`, and the arguments outlive this value. There is at least one instance.
     pub unsafe fn new(kernel: &'a Kernel, extent: Extent, arguments: &mut [Argument<'_>]) -> Result<Self, Error> {
         if extent.total > COMBINING {
-            return Err(Error::InvalidArgument(format!("{} instances are too many; one run takes {COMBINING}", extent.total)));
+            return Err(Error::InvalidArgument(format!(
+                "{} instances are too many; one run takes {COMBINING}",
+                extent.total
+            )));
         }
         arguments.iter_mut().try_for_each(|argument| argument.bring_to(&kernel.device))?;
         let operands: SmallVec<[Operand<'_>; 16]> =
             arguments.iter().filter(|each| each.role != Role::Gathered).map(Argument::operand).collect();
         let back_end: BackEnd = match kernel.device.queue.as_ref().zip(kernel.program.as_ref()) {
-            Some((queue, program)) => BackEnd::Gpu(queue.prepare(program, extent, &operands, !kernel.definition.texts.is_empty())?),
+            Some((queue, program)) => {
+                BackEnd::Gpu(queue.prepare(program, extent, &operands, !kernel.definition.texts.is_empty())?)
+            }
             None => BackEnd::Cpu(cpu::Run::new(extent, &operands)?),
         };
         Ok(Launches { kernel, extent, back_end })
@@ -69,7 +74,9 @@ impl<'a> Launches<'a> {
         // SAFETY: the promises of the caller and of that of `new`.
         unsafe {
             match (&mut self.back_end, &self.kernel.definition.combiner) {
-                (BackEnd::Cpu(run), Some(combiner)) if run.failure.is_none_or(|(instance, _)| instance >= COMBINING) => {
+                (BackEnd::Cpu(run), Some(combiner))
+                    if run.failure.is_none_or(|(instance, _)| instance >= COMBINING) =>
+                {
                     run.launch((first, 0), &[], |batch| (combiner.on_cpu)(batch, &pass))
                 }
                 (BackEnd::Cpu(_), _) => Ok(()),

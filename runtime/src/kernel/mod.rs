@@ -22,12 +22,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 pub use arguments::{Argument, Role, host_output};
-pub(crate) use loading::driver_ahead;
-pub use sorting::SortKey;
-pub use sources::{Source, SourceMut};
 pub use definition::{Combiner, Definition, Loadable, Requirement, Stages, Task, TypeArgument};
+pub(crate) use loading::driver_ahead;
 pub use options::LoadOptions;
 pub use pending::Pending;
+pub use sorting::SortKey;
+pub use sources::{Source, SourceMut};
 pub use streaming::Streaming;
 
 use plan::Plan;

@@ -76,12 +76,12 @@ impl Plan {
         let broken = kernel.requirements.iter().find(|requirement| !requirement.0);
         let scratch: usize = kernel.scratch_sizes.iter().copied().map(aligned).sum();
         let excess = || format!("a block shares at most {} KiB, and this has {scratch} bytes", MAX_SHARED_BYTES >> 10);
-        let broken: Option<String> = broken.map(|broken| broken.1.to_owned()).or((scratch > MAX_SHARED_BYTES as usize).then(excess));
-        let lanes: Option<u32> =
-            broken.map_or_else(|| kernel.fixed_lanes(), Err).map_err(|problem| {
-                let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
-                Error::Width(format!("`{name}::<{}>` cannot be loaded: {problem}", arguments.join(", ")))
-            })?;
+        let broken: Option<String> =
+            broken.map(|broken| broken.1.to_owned()).or((scratch > MAX_SHARED_BYTES as usize).then(excess));
+        let lanes: Option<u32> = broken.map_or_else(|| kernel.fixed_lanes(), Err).map_err(|problem| {
+            let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
+            Error::Width(format!("`{name}::<{}>` cannot be loaded: {problem}", arguments.join(", ")))
+        })?;
         let planner = Planner { kernel, lanes, options, card };
         let shape_for =
             |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
@@ -136,7 +136,10 @@ impl Planner<'_> {
         let fewest: u32 = if task.work == Work::Powers { FEWEST_BITS } else { FEWEST_BITS_FOR_SHORT_EXPONENTS };
         match task.queue {
             _ if task.bits > MAX_RESIDUE_BITS => Err(format!("it ends at {MAX_RESIDUE_BITS} bits")),
-            None => Err("it takes no power of a field, of a few products, of a block kernel or of a combining function".to_owned()),
+            None => {
+                Err("it takes no power of a field, of a few products, of a block kernel or of a combining function"
+                    .to_owned())
+            }
             Some(_) if task.bits < fewest && !self.is_forced() => {
                 Err(format!("{} are as fast without it", task.describe()))
             }
@@ -220,7 +223,13 @@ impl Planner<'_> {
         // A remainder is small, so it spreads over more lanes.
         let remainder: usize = card.sized_for * shapes[1].jobs_a_block() / 2;
         let leftovers = LoadOptions { batch_size: takes_own.then_some(remainder), ..LoadOptions::new() };
-        let load = Load { name: self.kernel.name, tasks: &[*task], widest: task.bits.max(exponent_width), lanes: None, block: None };
+        let load = Load {
+            name: self.kernel.name,
+            tasks: &[*task],
+            widest: task.bits.max(exponent_width),
+            lanes: None,
+            block: None,
+        };
         Ok(QueuePlan {
             limbs: (task.bits / LIMB_BITS) as usize,
             exponent_limbs: exponent_width.div_ceil(LIMB_BITS) as usize,

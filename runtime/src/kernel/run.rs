@@ -71,7 +71,11 @@ impl Kernel {
 
     /// # Safety
     /// As for `run`. Each per-instance argument has `extent.count` elements, and all memory is in this device's context.
-    pub(super) unsafe fn run_part(&self, extent: Extent, arguments: &mut [Argument<'_>]) -> Result<Option<Failure>, Error> {
+    pub(super) unsafe fn run_part(
+        &self,
+        extent: Extent,
+        arguments: &mut [Argument<'_>],
+    ) -> Result<Option<Failure>, Error> {
         // SAFETY: the caller's promise.
         finish(unsafe { self.start(extent, arguments) }?, arguments)
     }

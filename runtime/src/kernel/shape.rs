@@ -118,16 +118,23 @@ impl Load<'_> {
         let Some(instances) = self.block else { return self.free_shape(options, card) };
         // Its shared memory is its own, so it has no tensor engine.
         let (name, open) = (self.name, LoadOptions { block_size: None, ..options.without_tensor_cores() });
-        let (most, (mut shape, mut reason)) = (1 << (MAX_BLOCK_THREADS / instances).ilog2(), self.free_shape(open, card)?);
+        let (most, (mut shape, mut reason)) =
+            (1 << (MAX_BLOCK_THREADS / instances).ilog2(), self.free_shape(open, card)?);
         if shape.lanes > most {
             if options.lanes.or(self.lanes).is_some() || fewest_lanes(self.widest) > most {
-                return Err(format!("a block of `{name}` has {instances} instances, so each can have at most {most} lanes"));
+                return Err(format!(
+                    "a block of `{name}` has {instances} instances, so each can have at most {most} lanes"
+                ));
             }
-            (shape.lanes, reason) = (most, format!("the integer engine, on as many lanes as a block of {instances} allows"));
+            (shape.lanes, reason) =
+                (most, format!("the integer engine, on as many lanes as a block of {instances} allows"));
         }
         shape.block_size = instances * shape.lanes;
         match options.block_size.filter(|&threads| threads != shape.block_size) {
-            Some(threads) => Err(format!("the attribute of `{name}` fixes its block at {} threads, so it cannot have {threads}", shape.block_size)),
+            Some(threads) => Err(format!(
+                "the attribute of `{name}` fixes its block at {} threads, so it cannot have {threads}",
+                shape.block_size
+            )),
             None => Ok((shape, reason)),
         }
     }

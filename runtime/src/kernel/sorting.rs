@@ -18,7 +18,10 @@ mod sealed {
 }
 
 /// What [`Device::sort_by_key`] can order: `u32`, `u64`, `usize` and [`Uint`].
-#[diagnostic::on_unimplemented(message = "`{Self}` is no key to sort by", label = "a key is a `u32`, a `u64`, a `usize` or a `Uint`")]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is no key to sort by",
+    label = "a key is a `u32`, a `u64`, a `usize` or a `Uint`"
+)]
 pub trait SortKey: Element + sealed::Sealed {}
 
 impl<T: Element + sealed::Sealed> SortKey for T {}
@@ -60,8 +63,20 @@ impl Device {
                 self.sort_words([Pairs { keys: keys.0, values: values.0 }, spare], counts, count, u32::BITS, true)?;
             } else {
                 for offset in (0..keys.1).step_by(WORD) {
-                    self.gather(digits, (keys.0 + offset as u64, keys.1), if offset > 0 { order } else { 0 }, count, WORD)?;
-                    self.sort_words([Pairs { keys: digits, values: order }, spare], counts, count, u32::BITS, offset > 0)?;
+                    self.gather(
+                        digits,
+                        (keys.0 + offset as u64, keys.1),
+                        if offset > 0 { order } else { 0 },
+                        count,
+                        WORD,
+                    )?;
+                    self.sort_words(
+                        [Pairs { keys: digits, values: order }, spare],
+                        counts,
+                        count,
+                        u32::BITS,
+                        offset > 0,
+                    )?;
                 }
                 for (address, size) in [keys, values] {
                     self.gather(moved, (address, size), order, count, size)?;
@@ -77,7 +92,14 @@ impl Device {
     ///
     /// # Safety
     /// The four arrays have `count` words, which is from 1 to `u32::MAX`, and `counts` has `counts_bytes`. All may be written.
-    pub(super) unsafe fn sort_words(&self, pairs: [Pairs; 2], counts: u64, count: usize, bits: u32, has_values: bool) -> Result<Pairs, Error> {
+    pub(super) unsafe fn sort_words(
+        &self,
+        pairs: [Pairs; 2],
+        counts: u64,
+        count: usize,
+        bits: u32,
+        has_values: bool,
+    ) -> Result<Pairs, Error> {
         if let Some(queue) = &self.queue {
             // SAFETY: the caller's promise.
             return unsafe { queue.sort_words(pairs, counts, count, bits, has_values) };
@@ -97,7 +119,14 @@ impl Device {
     ///
     /// # Safety
     /// `order` has `count` indices of elements, and `to` has room for as many copies, apart from both.
-    pub(super) unsafe fn gather(&self, to: u64, from: (u64, usize), order: u64, count: usize, bytes: usize) -> Result<(), Error> {
+    pub(super) unsafe fn gather(
+        &self,
+        to: u64,
+        from: (u64, usize),
+        order: u64,
+        count: usize,
+        bytes: usize,
+    ) -> Result<(), Error> {
         // SAFETY: the caller's promise.
         unsafe {
             if let Some(queue) = &self.queue {
@@ -105,7 +134,10 @@ impl Device {
             }
             let order: Option<&[u32]> = (order != 0).then(|| bytemuck::cast_slice(host_bytes(order, WORD * count)));
             host_bytes_mut(to, count * bytes).par_chunks_mut(bytes.max(1)).enumerate().for_each(|(at, target)| {
-                target.copy_from_slice(host_bytes(from.0 + (order.map_or(at, |order| order[at] as usize) * from.1) as u64, bytes));
+                target.copy_from_slice(host_bytes(
+                    from.0 + (order.map_or(at, |order| order[at] as usize) * from.1) as u64,
+                    bytes,
+                ));
             });
         }
         Ok(())

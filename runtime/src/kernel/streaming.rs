@@ -106,7 +106,13 @@ impl Kernel {
     }
 
     /// Starts the chunks in order. Each has its extent's part of the batches, and the tables in its worker's context.
-    pub(super) fn each_chunk(&self, options: &Streaming<'_>, count: usize, arguments: &mut [Argument<'_>], work: Work<'_>) -> Result<(), Error> {
+    pub(super) fn each_chunk(
+        &self,
+        options: &Streaming<'_>,
+        count: usize,
+        arguments: &mut [Argument<'_>],
+        work: Work<'_>,
+    ) -> Result<(), Error> {
         let instance_bytes: usize =
             arguments.iter().filter(|each| each.is_per_instance()).map(|each| each.element_size).sum();
         let chunk_size = options.chunk_size.unwrap_or(DEFAULT_CHUNK_BYTES.div_ceil(instance_bytes.max(1)));
@@ -157,12 +163,15 @@ impl Kernel {
                 let mut taken = taken.into_iter();
                 let mut chunk = Vec::new();
                 for (&(name, role, whole_len, element_size, value), table) in templates.iter().zip(tables) {
-                    let unsplit =
-                        value.map(Data::Value).or(table.as_ref().map(|table| Data::Stored(&table.region))).map(|data| (data, whole_len));
+                    let unsplit = value
+                        .map(Data::Value)
+                        .or(table.as_ref().map(|table| Data::Stored(&table.region)))
+                        .map(|data| (data, whole_len));
                     let part = unsplit.or_else(|| Some((Data::Host(taken.next()?), len)));
                     chunk.extend(part.map(|(data, len)| Argument { name, role, len, element_size, data, copy: None }));
                 }
-                let outcome: Result<Option<Failure>, Error> = work(kernel, Extent { first, count: len, total: count }, &mut chunk);
+                let outcome: Result<Option<Failure>, Error> =
+                    work(kernel, Extent { first, count: len, total: count }, &mut chunk);
                 let mut shared = lock();
                 shared.record(outcome);
                 shared.done += len;

@@ -25,6 +25,14 @@ constexpr int REPORT_SITE_BITS = 16;
 constexpr int REPORT_PAYLOAD_BITS = 16;
 // Where the instance starts in all four words, so that their minima belong to one instance.
 constexpr int REPORT_INSTANCE_SHIFT = 24;
+// The bit of an instance's index that marks a failure of the combining function, which so ranks after all others.
+constexpr int REPORT_COMBINING_BIT = 39;
+// The bits of a key that one pass of the sort orders.
+constexpr int SORT_DIGIT_BITS = 8;
+// The threads in a block of the sort.
+constexpr int SORT_THREADS = 512;
+// The keys that each of them holds.
+constexpr int SORT_KEYS_A_THREAD = 15;
 // The room for what one launch prints.
 constexpr int LOG_BYTES = 16777216;
 // The head of the log, and that of each record in it. Every record starts at a multiple of this.

@@ -9,8 +9,8 @@ use super::{Body, Scope};
 use crate::check::{Checker, Declaration};
 use crate::diagnostics::suggestion;
 use crate::ir::{
-    AtomicOp, BinaryOp, Function, Header, Id, Item, LocalId, Parameter, Passing, Place, Reference, Role, Site, Statement,
-    Step, Value,
+    AtomicOp, BinaryOp, Function, Header, Id, Item, LocalId, Parameter, Passing, Place, Reference, Role, Site,
+    Statement, Step, Value,
 };
 use crate::types::{Scalar, Type};
 
@@ -37,7 +37,10 @@ impl Body<'_, '_> {
         let Some((_, op, wanted)) = ATOMIC_METHODS.into_iter().find(|(known, ..)| name == known) else {
             let nearest: String = suggestion(&name.to_string(), atomic_methods());
             let all: String = format!("; it has `{}`", Vec::from_iter(atomic_methods()).join("`, `"));
-            return self.error(name, format!("an atomic has no method `{name}`{}", if nearest.is_empty() { all } else { nearest }));
+            return self.error(
+                name,
+                format!("an atomic has no method `{name}`{}", if nearest.is_empty() { all } else { nearest }),
+            );
         };
         if let Some(extra @ Expr::Path(_)) = call.args.get(wanted) {
             return self.error(extra, "a kernel's atomics are always relaxed; leave out the ordering");
@@ -90,18 +93,28 @@ impl Body<'_, '_> {
             None => self.checker.named(&last.ident, &self.scope, |item| matches!(item, Item::Function(_)))?,
         };
         let Item::Function(id) = item else { return None };
-        self.checker.declared(Declaration::Item(item), &last.ident).then(|| self.checker.program.functions[id].parameters.clone())
+        self.checker
+            .declared(Declaration::Item(item), &last.ident)
+            .then(|| self.checker.program.functions[id].parameters.clone())
     }
 }
 
 /// The arguments after the two values, which have the names of parameters that the kernel shares. `None` after an error.
-fn further_arguments(checker: &mut Checker<'_>, scope: &Scope, shared: &[Parameter], path: &ExprPath) -> Option<Vec<Ident>> {
+fn further_arguments(
+    checker: &mut Checker<'_>,
+    scope: &Scope,
+    shared: &[Parameter],
+    path: &ExprPath,
+) -> Option<Vec<Ident>> {
     let errors: usize = checker.diagnostics.count();
     let Some(taken) = Body::new(checker, scope.clone(), &[], Type::Error).parameters_at(path) else {
         return (checker.diagnostics.count() == errors).then(Vec::new);
     };
     if taken.len() < OPERANDS.len() || taken.iter().any(|parameter| parameter.reference == Reference::Mutable) {
-        checker.error(path, "a combining function takes two values and then any of the kernel's `&T` parameters, none of them `&mut`");
+        checker.error(
+            path,
+            "a combining function takes two values and then any of the kernel's `&T` parameters, none of them `&mut`",
+        );
         return None;
     }
     let argument = |Parameter { name, .. }: &Parameter| {
@@ -121,10 +134,18 @@ pub fn add_combiner(checker: &mut Checker<'_>, kernel: Id, path: &ExprPath) -> O
     let (name, value): (&Ident, &Type) = (&path.path.segments.last()?.ident, kernel.outputs().last()?);
     let span: Span = name.span();
     let scope = Scope { generics: kernel.generics.clone(), ..Scope::default() };
-    let shared: Vec<Parameter> = kernel.shared_with_combiner().map(|(_, each)| Parameter { span, ..each.clone() }).collect();
+    let shared: Vec<Parameter> =
+        kernel.shared_with_combiner().map(|(_, each)| Parameter { span, ..each.clone() }).collect();
     let further: Vec<Ident> = further_arguments(checker, &scope, &shared, path).filter(|_| !value.is_excused())?;
     let (reference, passing) = (Reference::None, Passing::Value);
-    let operands = OPERANDS.map(|name| Parameter { name: Ident::new(name, span), ty: value.clone(), reference, passing, is_scratch: false, span });
+    let operands = OPERANDS.map(|name| Parameter {
+        name: Ident::new(name, span),
+        ty: value.clone(),
+        reference,
+        passing,
+        is_scratch: false,
+        span,
+    });
     let parameters: Vec<Parameter> = operands.iter().cloned().chain(shared).collect();
 
     let mut body = Body::new(checker, scope, &[], value.clone());

@@ -1,6 +1,7 @@
 //! Calls of helpers, constructors and the language's own functions.
 
 use limbfuse_core::error::ArithError;
+use limbfuse_core::operations::Form;
 use proc_macro2::Span;
 use syn::{Expr, Ident};
 
@@ -8,6 +9,7 @@ use super::expressions::start_of;
 use super::inference::Variable;
 use super::literals::{integer_literal, unwrapped};
 use super::members::Owner;
+use super::methods::is_built_in_method;
 use super::places::Target;
 use super::{Body, NO_HINT, library};
 use crate::check::Declaration;
@@ -16,7 +18,7 @@ use crate::check::resolve::arguments_of;
 use crate::diagnostics::{counted, suggestion};
 use crate::ir::{
     Argument, Callee, Function, Id, Item, LocalId, OVERLAPPING_ARGUMENTS, Parameter, Passing, Place, Role, Rule, Step,
-    UnaryOp, Value,
+    UnaryOp, Value, rows_for,
 };
 use crate::types::{Bound, Type};
 
@@ -81,6 +83,9 @@ impl Body<'_, '_> {
         hint: &Type,
     ) -> LocalId {
         let template: Option<&str> = library::function(&owner, &name.to_string());
+        let has_row = |is_form: fn(Form) -> bool| !rows_for(&owner, &name.to_string(), is_form).is_empty();
+        let is_method: bool = owner.integer().is_some() && is_built_in_method(&owner, &name.to_string())
+            || has_row(|form| form == Form::Method) && !has_row(|form| matches!(form, Form::Associated(_)));
         match (&owner, template) {
             (Type::Error, _) => {}
             (Type::ArithError | Type::Scalar(_), _) | (_, Some(_)) if !generics.is_empty() => {
@@ -109,6 +114,12 @@ impl Body<'_, '_> {
             },
             _ if owner.integer().is_some() && name == "from" && arguments.len() == 1 => {
                 return self.scalar_from(owner, arguments[0]);
+            }
+            _ if is_method && generics.is_empty() && !arguments.is_empty() => {
+                let (receiver, rest) = (Ident::new("__receiver", name.span()), &arguments[1..]);
+                let value: LocalId = self.typed(arguments[0], &owner);
+                self.bind_name(&receiver, false, value);
+                return self.method_call(&syn::parse_quote_spanned!(name.span()=> #receiver.#name(#(#rest),*)), hint);
             }
             _ => {
                 if matches!(owner, Type::Wrapped(..)) && hint != NO_HINT {

@@ -233,7 +233,9 @@ impl<'a> Machine<'a> {
             Value::Number(_) => return Err(Stop::Generic),
             // The failure that follows has the text without its values.
             Value::Print(text, _) if text.stream == crate::ir::Stream::Failure => NOTHING,
-            Value::Instance | Value::Instances | Value::Barrier | Value::Atomic(..) | Value::Print(..) => return Err(Stop::AtRunTime),
+            Value::Instance | Value::Instances | Value::Barrier | Value::Atomic(..) | Value::Print(..) => {
+                return Err(Stop::AtRunTime);
+            }
             Value::Borrow(..) => unreachable!("references are lowered"),
         })
     }
