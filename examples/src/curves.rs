@@ -104,16 +104,14 @@ limbfuse::bigint_kernel! {
         }
     }
 
-    /// The scalar must be below the group's order.
-    impl<C: Curve> Mul<U256> for Affine<C> {
-        type Output = Jacobian<C>;
-
-        fn mul(self, scalar: U256) -> Jacobian<C> {
+    impl<C: Curve> Affine<C> {
+        /// The scalar must be below the group's order. By reference, the point takes no registers between its uses.
+        pub fn times(&self, scalar: U256) -> Jacobian<C> {
             let mut sum = Jacobian { x: 1, y: 1, z: 0 };
             for bit in (0..C::SCALAR_BITS).rev() {
                 sum.double();
                 if scalar.bit(bit) {
-                    sum += self;
+                    sum += *self;
                 }
             }
             sum

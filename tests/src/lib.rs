@@ -20,6 +20,8 @@ mod manual {
     mod language {}
     #[doc = include_str!("../../docs/composition.md")]
     mod composition {}
+    #[doc = include_str!("../../docs/across.md")]
+    mod across {}
     #[doc = include_str!("../../docs/host.md")]
     mod host {}
     #[doc = include_str!("../../docs/machines.md")]

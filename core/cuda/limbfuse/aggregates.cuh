@@ -99,7 +99,8 @@ template <int I, class T> LIMBFUSE_INLINE const T& part(const detail::Part<I, T>
 template <class T, u64 COUNT>
 struct Array
 #ifdef LIMBFUSE_GENERATED
-    : detail::Returned<Array<T, COUNT>, (COUNT * detail::REGISTERS<T> > detail::MOST_REGISTERS)>
+    // Private, so that `{}` is not aggregate initialisation: NVRTC 13 aborts on that where elements have destructors.
+    : private detail::Returned<Array<T, COUNT>, (COUNT * detail::REGISTERS<T> > detail::MOST_REGISTERS)>
 #endif
 {
   using Element = T;

@@ -8,7 +8,7 @@ use ark_bn254::{Fr, G1Affine, G1Projective};
 use ark_ec::{AffineRepr, CurveGroup};
 use ark_ff::PrimeField;
 use clap::Parser;
-use limbfuse::{Device, LoadOptions, bigint_kernel};
+use limbfuse::{Device, bigint_kernel};
 use limbfuse_examples::{Outcome, batch_size, check, run_example, seeded, timed};
 use rand::Rng;
 
@@ -28,7 +28,7 @@ bigint_kernel! {
 
     #[kernel]
     fn multiply(point: Affine<Bn254>, scalar: U256) -> Jacobian<Bn254> {
-        point * scalar
+        point.times(scalar)
     }
 }
 
@@ -47,8 +47,7 @@ fn multiply_batch(device: &Device, count: usize) -> Outcome {
     let scalars: Vec<Fr> = (0..count).map(|_| Fr::from_le_bytes_mod_order(&random.random::<[u8; 32]>())).collect();
 
     let (on_device, plain_scalars) = (device.upload_arkworks(&points)?, device.upload_arkworks(&scalars)?);
-    // With this many registers, smaller blocks let a multiprocessor hold more warps.
-    let kernel = multiply::load_with(device, LoadOptions::new().block_size(64))?;
+    let kernel = multiply::load(device)?;
     let products: Vec<G1Projective> =
         timed("multiply", count, kernel.info(), || kernel.run(&on_device, &plain_scalars))?.to_arkworks()?;
 

@@ -42,9 +42,12 @@ struct Reach {
     paths: u32,
 }
 
+/// A function, its generic arguments, and the context of its call.
+type Key = (Id, Vec<Type>, Option<Rc<Context>>);
+
 #[derive(Default)]
 pub struct Instances {
-    states: HashMap<(Id, Vec<Type>, Option<Rc<Context>>), State>,
+    states: HashMap<Key, State>,
     reaches: Vec<Reach>,
     /// The value of each instance that is a constant.
     values: HashMap<usize, Option<Id>>,

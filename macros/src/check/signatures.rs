@@ -131,10 +131,11 @@ impl Checker<'_> {
         let is_compound =
             matches!(ty, Type::Slice(_) | Type::Array(..) | Type::Struct(..) | Type::Tuple(_) | Type::Atomic(_))
                 || ty.bound() == Some(Bound::Any);
+        let is_read_in_parts: bool = matches!(ty, Type::Struct(..)) || self.program.contains_array(&ty);
         let passing = match reference {
             Reference::Mutable => Passing::BorrowedMut,
             Reference::Shared if is_compound => Passing::Borrowed,
-            Reference::None if is_kernel && is_read_only && self.program.contains_array(&ty) => Passing::Borrowed,
+            Reference::None if is_kernel && is_read_only && is_read_in_parts => Passing::Borrowed,
             _ => Passing::Value,
         };
         Parameter { name, ty, reference, passing, is_scratch, span: written.span() }

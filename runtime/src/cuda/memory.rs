@@ -64,6 +64,7 @@ impl DeviceMemory {
             .map_err(driver_error)
     }
 
+    #[allow(clippy::result_large_err, reason = "a refusal hands the memory back")]
     pub fn adopt<S>(queue: &Queue, mut slice: CudaSlice<S>) -> Result<DeviceMemory, Refused<CudaSlice<S>>> {
         if slice.context().cu_ctx() != queue.gpu.context.cu_ctx() {
             return Err(Refused { error: Error::WrongDevice { argument: "slice" }, value: Box::new(slice) });

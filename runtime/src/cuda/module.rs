@@ -73,6 +73,19 @@ impl Gpu {
 }
 
 impl Module {
+    pub(super) fn resident_blocks(&self, block_size: u32) -> Result<usize, Error> {
+        self.context.bind_to_thread().map_err(driver_error)?;
+        // SAFETY: the function lives as long as its module.
+        let blocks = unsafe {
+            result::occupancy::max_active_block_per_multiprocessor(
+                self.function,
+                block_size as i32,
+                self.shared_bytes as usize,
+            )
+        };
+        Ok(blocks.map_err(driver_error)?.max(1) as usize)
+    }
+
     fn load(context: &Arc<CudaContext>, image: &Image, shared_bytes: u32) -> Result<Module, Error> {
         context.bind_to_thread().map_err(driver_error)?;
         // SAFETY: the image is whole, from NVRTC or past a checksum, and each handle is used while it lives.

@@ -18,6 +18,20 @@ pub(crate) struct Launcher {
     pub per_block: usize,
     /// A function that works off a queue needs no more than fill the card.
     pub most_blocks: usize,
+    /// How many of its blocks a multiprocessor holds at once.
+    pub resident_blocks: usize,
+}
+
+impl Launcher {
+    pub fn new(module: Arc<Module>, block_size: u32, per_block: usize, most_blocks: usize) -> Result<Launcher, Error> {
+        Ok(Launcher {
+            resident_blocks: module.resident_blocks(block_size)?,
+            module,
+            block_size,
+            per_block,
+            most_blocks,
+        })
+    }
 }
 
 pub(crate) struct Program {
@@ -26,8 +40,8 @@ pub(crate) struct Program {
     pub staged: Option<Staged>,
     /// For the passes of a kernel that combines, unless its body is fused and `whole` does those.
     pub combining: Option<Launcher>,
-    /// The instances in a team of such a pass.
-    pub team: usize,
+    /// The instances in a team of such a pass, and the values that each folds at a time.
+    pub tile: (usize, usize),
     /// Whether it has a loop or a power.
     pub runs_long: bool,
 }

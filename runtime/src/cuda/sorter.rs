@@ -50,14 +50,7 @@ impl Queue {
         if let Some(sorter) = self.gpu.sorter.get() {
             return Ok(sorter);
         }
-        let load = |job: &Job| {
-            Ok(Launcher {
-                module: self.gpu.module(job)?.0,
-                block_size: SORT_THREADS,
-                per_block: 1,
-                most_blocks: usize::MAX,
-            })
-        };
+        let load = |job: &Job| Launcher::new(self.gpu.module(job)?.0, SORT_THREADS, 1, usize::MAX);
         let sorter: Sorter = sorting_jobs(self.gpu.card.architecture)
             .par_iter()
             .with_max_len(1)

@@ -57,16 +57,14 @@ pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
         Part::on_lanes(job, shape, None)
     };
     let passes = |source: &str| {
-        let part: Part = own(
-            source,
-            format!(
-                "#define LIMBFUSE_TEAM {}\n#define LIMBFUSE_RUN_UNROLL {}\n",
-                plan.team,
-                std::env::var("UNROLL").unwrap_or("1".into())
-            ),
-            plan.combining,
+        // With a product in the body, its loads are not what it waits for.
+        let ((team, run), is_unrolled) = (plan.tile, kernel.tasks.is_empty());
+        let macros: String = format!(
+            "#define LIMBFUSE_TEAM {team}\n#define LIMBFUSE_UNROLLED_RUN {}\n",
+            if is_unrolled { run } else { 0 }
         );
-        Part { per_block: part.per_block / plan.team as usize, ..part }
+        let part: Part = own(source, macros, plan.combining);
+        Part { per_block: part.per_block / team, ..part }
     };
     let whole = || own(kernel.source, String::new(), plan.whole);
     let mut parts: Vec<Part> = match kernel.combiner.as_ref().map(|combiner| combiner.source) {
@@ -152,11 +150,16 @@ pub(super) fn program(
     queue: &Queue,
 ) -> Result<(Program, bool), Error> {
     let (modules, cached): (Vec<_>, Vec<bool>) = compile_each(&parts, |job| queue.gpu.module(job))?.into_iter().unzip();
+    let launcher = |(Part { block_size, per_block, most_blocks, .. }, module): (Part, _)| {
+        Launcher::new(
+            module,
+            block_size,
+            per_block,
+            most_blocks.map_or(usize::MAX, |blocks| blocks * plan.card.multiprocessors),
+        )
+    };
     let mut launchers =
-        parts.into_iter().zip(modules).map(|(Part { block_size, per_block, most_blocks, .. }, module)| {
-            let most_blocks: usize = most_blocks.map_or(usize::MAX, |blocks| blocks * plan.card.multiprocessors);
-            Launcher { module, block_size, per_block, most_blocks }
-        });
+        parts.into_iter().zip(modules).map(launcher).collect::<Result<Vec<Launcher>, Error>>()?.into_iter();
     let whole: Launcher = launchers.next().expect("the whole kernel is the first part");
     let combining: Option<Launcher> =
         kernel.combiner.as_ref().and_then(|combiner| combiner.source).and_then(|_| launchers.next());
@@ -173,8 +176,5 @@ pub(super) fn program(
             (plan, stages.most_pauses);
         staged = Some(Staged { stage, queues, most_pauses, frame_bytes, fewest_instances, wave_multiple });
     }
-    Ok((
-        Program { whole, staged, combining, team: plan.team as usize, runs_long: kernel.runs_long },
-        !cached.contains(&false),
-    ))
+    Ok((Program { whole, staged, combining, tile: plan.tile, runs_long: kernel.runs_long }, !cached.contains(&false)))
 }

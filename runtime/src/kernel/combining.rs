@@ -9,21 +9,15 @@ use limbfuse_core::kind::Kind;
 use super::launches::Launches;
 use super::sorting::WORD;
 use crate::Error;
-use crate::cuda::{Pairs, counts_bytes};
+use crate::cuda::{Launcher, Pairs, counts_bytes};
 use crate::operands::{Goal, Pass};
 use crate::scratch::{Scratch, wave_bytes};
 
 /// A shorter span makes more passes, and a longer one leaves more of the card idle in the last ones.
 const SHORTEST_SPAN: usize = 4;
-const THREADS_A_MULTIPROCESSOR: usize = 2048;
 const TEAMS_A_CORE: usize = 8;
-/// A member's share of a tile: one line of the cache for each lane.
-const RUN_BYTES_A_LANE: usize = 128;
-const LONGEST_RUN: usize = 8;
-
-fn tuned(name: &str, default: usize) -> usize {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-} // SWEEP
+/// Teams that wait for memory drift apart, so those fill the card several times over, with shorter spans.
+const ROUNDS_OF_CHEAP_TEAMS: usize = 3;
 
 /// How passes cut up their values.
 #[derive(Clone, Copy)]
@@ -58,20 +52,16 @@ impl Teams {
 impl Launches<'_> {
     pub fn teams(&self) -> Teams {
         let (kernel, value_size) = (self.kernel, self.kernel.definition.value_size());
-        let (members, run, filling): (usize, usize, usize) =
+        let ((members, run), filling): ((usize, usize), usize) =
             match kernel.device.queue.as_ref().zip(kernel.program.as_ref()) {
+                // All teams have equal work, so a round that is not full would keep the card nearly idle for as long.
                 Some((queue, program)) => {
-                    let launcher = program.combining.as_ref().unwrap_or(&program.whole);
-                    let threads: usize = launcher.block_size as usize / launcher.per_block;
-                    let run: usize =
-                        tuned("RUN", (RUN_BYTES_A_LANE * threads / program.team / value_size).clamp(1, LONGEST_RUN));
-                    (
-                        program.team,
-                        if program.team > 1 { run } else { 1 },
-                        tuned("FILL", THREADS_A_MULTIPROCESSOR) * queue.gpu.card.multiprocessors / threads,
-                    )
+                    let Launcher { resident_blocks, per_block, .. } =
+                        program.combining.as_ref().unwrap_or(&program.whole);
+                    let rounds: usize = if program.tile.0 > 1 { ROUNDS_OF_CHEAP_TEAMS } else { 1 };
+                    (program.tile, rounds * resident_blocks * per_block * queue.gpu.card.multiprocessors)
                 }
-                None => (1, 1, TEAMS_A_CORE * rayon::current_num_threads()),
+                None => ((1, 1), TEAMS_A_CORE * rayon::current_num_threads()),
             };
         Teams { members, run, most: filling.min(wave_bytes(&kernel.device) / 2 / value_size).max(2), value_size }
     }

@@ -30,17 +30,21 @@ const WIDEST_WINDOW: u32 = 5;
 const WINDOW_FOR_SCALARS: u32 = 3;
 /// The share of a kernel's work below which its powers do not repay the stages.
 const LEAST_SHARE: f64 = 0.2;
+/// What a lane of a team loads at a time. With more, a warp's load touches too many lines of the cache.
+const RUN_BYTES_A_LANE: usize = 64;
 /// Of a value in one lane, for a warp to pass it around.
 const MOST_SHUFFLED_BYTES: usize = 128;
+const LONGEST_RUN: usize = 8;
 
 /// How a kernel runs on a card.
 pub(super) struct Plan {
     pub card: Card,
     pub whole: Shape,
     pub staged: Option<StagedPlan>,
-    /// Of the passes of a combining function, and the instances in a team of theirs.
+    /// Of the passes of a combining function.
     pub combining: Shape,
-    pub team: u32,
+    /// The instances in a team of theirs, and the values that each folds at a time.
+    pub tile: (usize, usize),
     pub reason: String,
 }
 
@@ -87,10 +91,13 @@ impl Plan {
             |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
         let (mut whole, mut reason) = shape_for(options)?;
         let (combining, mut staged): (Shape, Option<StagedPlan>) = (whole, None);
-        let is_cheap: bool = kernel.combiner.as_ref().is_some_and(|combiner| combiner.is_light)
-            && kernel.kind != Kind::ReduceByKey
-            && kernel.value_size() <= MOST_SHUFFLED_BYTES * combining.lanes as usize;
-        let team: u32 = if is_cheap { 32 / combining.lanes } else { 1 };
+        let (lanes, size): (usize, usize) = (combining.lanes as usize, kernel.value_size().max(1));
+        let is_cheap: bool =
+            kernel.kind != Kind::ReduceByKey && kernel.combiner.as_ref().is_some_and(|own| own.is_light);
+        let tile: (usize, usize) = match is_cheap && lanes < 32 && size <= MOST_SHUFFLED_BYTES * lanes {
+            true => (32 / lanes, (RUN_BYTES_A_LANE * lanes / size).clamp(1, LONGEST_RUN)),
+            false => (1, 1),
+        };
         let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
         if let Some(power) = heaviest(powers) {
             let rest: String = match planner.staged(power) {
@@ -104,7 +111,7 @@ impl Plan {
             };
             reason += &rest;
         }
-        Ok(Plan { card, whole, staged, combining, team, reason })
+        Ok(Plan { card, whole, staged, combining, tile, reason })
     }
 }
 

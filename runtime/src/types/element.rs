@@ -59,8 +59,8 @@ macro_rules! __plain_element {
     () => {
         const LAYOUT: (usize, usize) = (::core::mem::size_of::<Self>(), ::core::mem::align_of::<Self>());
         const NESTED_BYTES: usize = ::core::mem::size_of::<Self>();
-        // SAFETY: it is `Pod`, or `blank` would not compile.
         const __PLAIN: ::core::option::Option<$crate::__private::Plain<Self>> =
+            // SAFETY: it is `Pod`, or `blank` would not compile.
             unsafe { $crate::__private::Plain::if_made_of(&[::core::option::Option::Some(Self::LAYOUT.0)]) };
 
         fn blank() -> Self {

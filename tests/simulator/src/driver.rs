@@ -203,6 +203,9 @@ export! {
             _ => 0,
         };
     }
+    fn cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: *mut i32, _kernel: *const Kernel, block_size: i32, _shared_bytes: usize) {
+        *blocks = THREADS_A_MULTIPROCESSOR as i32 / block_size;
+    }
     fn cuFuncSetAttribute(kernel: *mut Kernel, attribute: u32, value: i32) {
         (*kernel).shared_bytes = match (attribute, value as usize) {
             (8, bytes @ ..=MOST_SHARED_BYTES) => bytes,

@@ -36,7 +36,7 @@ fn a_bundle_runs_without_nvrtc_under_each_driver_that_can_load_it() {
     let folder = tempdir().unwrap();
     let path = folder.path().join("kernels.bundle");
     write_with("13", "sm_99", &path);
-    assert_prints(&mut run_without_nvrtc(&path), &["[24], streamed [24], cached: true"]);
+    assert_prints(&mut run_without_nvrtc(&path), &["[24], streamed [24], cached: true, sorted [8, 7]"]);
     assert_prints(
         run_without_nvrtc(&path).env("SIMULATOR_DRIVER_VERSION", "12060"),
         &["too new", "build it with NVRTC 12"],

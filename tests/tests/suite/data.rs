@@ -73,6 +73,15 @@ bigint_kernel! {
         numbers[index] + numbers[1999] + row[index]
     }
 
+    fn two_rows(divisor: u64) -> [[u64; 510]; 2] {
+        [[1; 510], [60 / divisor; 510]]
+    }
+
+    #[kernel]
+    fn pick_from_rows(row: u32, divisor: u64) -> u64 {
+        two_rows(divisor)[row][509]
+    }
+
     #[kernel]
     fn sorted(mut a: Tagged, mut b: Tagged) -> (Tagged, Tagged, bool) {
         swap_if(a.value > b.value, &mut a, &mut b);
@@ -144,6 +153,11 @@ fn large_arguments_stay_in_memory() {
     let numbers: [U256; 2000] = std::array::from_fn(|index| U256::from(index as u32));
     let row: [u32; 300] = std::array::from_fn(|index| 10 * index as u32);
     assert_outputs!(sum_large: (&[0, 299], &numbers, &[row; 2]) == [1999.into(), U256::from(299 + 1999 + 2990)]);
+}
+
+#[test]
+fn an_array_may_hold_large_arrays() {
+    assert_outputs!(pick_from_rows: (&[0, 1], &[4, 5]) == [1, 12]);
 }
 
 #[test]

@@ -89,7 +89,7 @@ fn a_uint_has_the_kernels_operations() {
             (a ^ !b, &x ^ (&r - 1u32 - &y)),
             (a.mul_mod(b, m), &x * &y % &n),
             (a.pow_mod(b, m), x.modpow(&y, &n)),
-            (a.pow_mod(65537, &prepared), x.modpow(&65537u32.into(), &n)),
+            (a.pow_mod(65537, prepared), x.modpow(&65537u32.into(), &n)),
             (a.inv_mod(m).unwrap_or(U::ZERO), x.modinv(&n).unwrap_or_default()),
             (a.gcd(b), x.gcd(&y)),
             (a.isqrt(), x.sqrt()),

@@ -10,8 +10,9 @@
 #ifndef LIMBFUSE_TEAM
 #define LIMBFUSE_TEAM 1
 #endif
-#ifndef LIMBFUSE_RUN_UNROLL
-#define LIMBFUSE_RUN_UNROLL 1
+// The length of a run whose code is unrolled, so that its loads start together. 0 for none.
+#ifndef LIMBFUSE_UNROLLED_RUN
+#define LIMBFUSE_UNROLLED_RUN 0
 #endif
 
 namespace limbfuse::detail {
@@ -51,65 +52,103 @@ template <int LANES, class T> LIMBFUSE_INLINE T from_member(const T& value, u32 
   return result;
 }
 
-// A team takes a tile at a time. Each member folds a run of it, and the team then scans those totals by the method of
-// Hillis and Steele ("Data parallel algorithms", 1986). The run has one value where every prefix is wanted.
-template <class T, int LANES, class P, class F> LIMBFUSE_INLINE void fold_spans(const Launch& launch, const Pass& pass, P& produce, F& combine) {
-  constexpr u32 TEAM = LIMBFUSE_TEAM;
+// One team's way through its span, a tile at a time. Each member folds a run of the tile, and the team then scans those
+// totals by the method of Hillis and Steele ("Data parallel algorithms", 1986). Where prefixes are wanted, a run is one value.
+template <class T, int LANES, class P, class F> struct SpanFold {
+  static constexpr u32 TEAM = LIMBFUSE_TEAM;
   using Team = Group<TEAM * LANES>;
-  const u64 team = launch.position<TEAM * LANES>(), start = team * pass.span;
-  const u32 member = Team::lane() / LANES, run = TEAM > 1 ? pass.run : 1;
-  // Only the first pass of a fused body runs it for its own sake. Any other would read what a failure has left unset.
-  if (start >= pass.count || (pass.values || pass.seeds) && launch.has_failed_instance()) return;
-  const u64 end = pass.count - start < pass.span ? pass.count : start + pass.span;
-  const bool joins = pass.goal == Goal::Join;
+  const Launch& launch;
+  const Pass& pass;
+  P& produce;
+  F& combine;
+  u64 end;
+  // Once a body has failed, nothing more is combined.
+  bool has_total, is_spoilt;
+  T total;
 
-  char* const seed = team == 0 || joins ? pass.carry : pass.seeds ? at<T, LANES>(pass.seeds, team - 1).address : nullptr;
-  bool has_total = seed, is_spoilt = has_total && launch.has_failed_instance();
-  T total = {};
-  if (has_total) total = read(at<T, LANES>(seed, 0));
-  const auto value_at = [&](u64 position) {
-    T value = {};
-    if (pass.values) value = read(at<T, LANES>(pass.values, position));
-    else is_spoilt |= !produce(position, value);
-    return value;
-  };
-#pragma unroll 1
-  for (u64 tile = start; tile < end; tile += TEAM * run) {
-    const u64 first = tile + member * run;
-    T own = {};
-    constexpr int UNROLL = LIMBFUSE_RUN_UNROLL;
-#pragma unroll UNROLL
-    for (u32 step = 0; step < run; step++) {
-      if (first + step >= end) break;
-      T next = value_at(first + step);
-      if constexpr (TEAM > 1) {
-        if (step > 0 && !is_spoilt) combine_into(launch, combine, own, next, (first + step) * pass.stride);
-      }
-      own = next;
-    }
-    if constexpr (TEAM > 1) is_spoilt = !Team::all(!is_spoilt);
-    if (is_spoilt) continue;
+  static LIMBFUSE_INLINE u32 member() { return Team::lane() / LANES; }
 
+  // The array comes unset: NVRTC 13 aborts on `T values[1] = {}` where `T` is large.
+  template <int COUNT> LIMBFUSE_INLINE void load(T (&values)[COUNT], u64 first, u32 step) {
+    if (pass.values) unrolled<COUNT>([&](int k) { values[k] = read(at<T, LANES>(pass.values, first + k * step)); });
+    else unrolled<COUNT>([&](int k) { values[k] = T{}, is_spoilt |= !produce(first + k * step, values[k]); });
+  }
+
+  LIMBFUSE_INLINE void prepend(const T& left, T& right, u64 position) {
+    if (!is_spoilt) combine_into(launch, combine, left, right, position * pass.stride);
+  }
+
+  // `own` is the total of this member's run.
+  LIMBFUSE_INLINE void add_tile(u64 tile, u32 run, bool is_full, T own) {
+    const u64 first = tile + member() * run;
+    const bool joins = pass.goal == Goal::Join, has_run = is_full || first < end;
     // The first position that `own` covers.
     u64 covered = first;
     if constexpr (TEAM > 1) {
+      is_spoilt = !Team::all(!is_spoilt);
 #pragma unroll
       for (u32 distance = 1; distance < TEAM; distance *= 2) {
-        const T left = from_member<LANES>(own, member - distance);
-        if (member >= distance && first < end && !joins) {
-          combine_into(launch, combine, left, own, covered * pass.stride);
-          covered = member < 2 * distance ? tile : covered - distance * run;
-        }
+        const T left = from_member<LANES>(own, member() - distance);
+        if (member() < distance || !has_run || joins) continue;
+        prepend(left, own, covered);
+        covered = member() < 2 * distance ? tile : covered - distance * run;
       }
     }
-    if (has_total && first < end) combine_into(launch, combine, total, own, covered * pass.stride);
-    if (pass.goal != Goal::Totals && first < end) write(at<T, LANES>(pass.out, first), own);
-    if (joins) continue;
-    if constexpr (TEAM > 1) total = from_member<LANES>(own, end - tile < TEAM * run ? u32(end - tile - 1) / run : TEAM - 1);
+    if (has_total && has_run) prepend(total, own, covered);
+    if (pass.goal != Goal::Totals && has_run) write(at<T, LANES>(pass.out, first), own);
+    if (joins) return;
+    if constexpr (TEAM > 1) total = from_member<LANES>(own, is_full ? TEAM - 1 : u32(end - tile - 1) / run);
     else total = own;
     has_total = true;
   }
-  if (pass.goal == Goal::Totals && member == 0) write(at<T, LANES>(pass.out, team), total);
+
+  // Takes RUN values for each member, whose loads start together.
+  template <int RUN> LIMBFUSE_INLINE void add_unrolled(u64 tile) {
+    T values[RUN];
+    if (pass.goal == Goal::Totals) {
+      const u64 first = tile + member() * RUN;
+      load(values, first, 1);
+      unrolled<RUN - 1>([&](int k) { prepend(values[k], values[k + 1], first + k + 1); });
+      add_tile(tile, RUN, true, values[RUN - 1]);
+    } else {
+      load(values, tile + member(), TEAM);
+      unrolled<RUN>([&](int k) { add_tile(tile + k * TEAM, 1, true, values[k]); });
+    }
+  }
+
+  LIMBFUSE_INLINE void add_from(u64 tile) {
+    if constexpr (constexpr int RUN = LIMBFUSE_UNROLLED_RUN; RUN > 1) {
+#pragma unroll 1
+      for (; end - tile >= TEAM * RUN; tile += TEAM * RUN) add_unrolled<RUN>(tile);
+    }
+#pragma unroll 1
+    for (const u32 run = TEAM > 1 ? pass.run : 1; tile < end; tile += TEAM * run) {
+      T own = {};
+#pragma unroll 1
+      for (u64 first = tile + member() * run, position = first; position < first + run && position < end; position++) {
+        T next[1];
+        load(next, position, 1);
+        if constexpr (TEAM > 1)
+          if (position > first) prepend(own, next[0], position);
+        own = next[0];
+      }
+      add_tile(tile, run, end - tile >= TEAM * run, own);
+    }
+  }
+};
+
+template <class T, int LANES, class P, class F> LIMBFUSE_INLINE void fold_spans(const Launch& launch, const Pass& pass, P& produce, F& combine) {
+  // What the pass before read last is still in the cache, so prefixes start from the last block.
+  const u64 block = pass.goal == Goal::Prefixes ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const u64 team = (block * blockDim.x + threadIdx.x) / (LIMBFUSE_TEAM * LANES), start = team * pass.span;
+  // Only the first pass of a fused body runs it for its own sake. Any other would read what a failure has left unset.
+  if (start >= pass.count || (pass.values || pass.seeds) && launch.has_failed_instance()) return;
+  char* const seed = team == 0 || pass.goal == Goal::Join ? pass.carry : pass.seeds ? at<T, LANES>(pass.seeds, team - 1).address : nullptr;
+  const u64 end = pass.count - start < pass.span ? pass.count : start + pass.span;
+  SpanFold<T, LANES, P, F> fold = {launch, pass, produce, combine, end, seed != nullptr, seed && launch.has_failed_instance(), {}};
+  if (seed) fold.total = read(at<T, LANES>(seed, 0));
+  fold.add_from(start);
+  if (pass.goal == Goal::Totals && fold.member() == 0) write(at<T, LANES>(pass.out, team), fold.total);
 }
 
 // The keys are sorted. A team adds each run of one key to the table, but for the first of its span, which may go on from

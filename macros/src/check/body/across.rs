@@ -85,17 +85,15 @@ impl Body<'_, '_> {
         statements.extend(guarded);
     }
 
-    /// The parameters of the function that a path names, where a block declares it.
-    fn parameters_at(&mut self, path: &ExprPath) -> Option<Vec<Parameter>> {
+    /// The function that a path names, where a block declares it.
+    fn function_at(&mut self, path: &ExprPath) -> Option<Function> {
         let (owner, last) = self.split_path(path.qself.as_ref(), &path.path);
         let item: Item = match &owner {
             Some(owner) => self.declared_member(owner, &last.ident, None)??,
             None => self.checker.named(&last.ident, &self.scope, |item| matches!(item, Item::Function(_)))?,
         };
         let Item::Function(id) = item else { return None };
-        self.checker
-            .declared(Declaration::Item(item), &last.ident)
-            .then(|| self.checker.program.functions[id].parameters.clone())
+        self.checker.declared(Declaration::Item(item), &last.ident).then(|| self.checker.program.functions[id].clone())
     }
 }
 
@@ -104,16 +102,26 @@ fn further_arguments(
     checker: &mut Checker<'_>,
     scope: &Scope,
     shared: &[Parameter],
+    value: &Type,
     path: &ExprPath,
 ) -> Option<Vec<Ident>> {
     let errors: usize = checker.diagnostics.count();
-    let Some(taken) = Body::new(checker, scope.clone(), &[], Type::Error).parameters_at(path) else {
+    let mut body = Body::new(checker, scope.clone(), &[], Type::Error);
+    let (function, wanted): (Option<Function>, String) = (body.function_at(path), body.name(value));
+    let Some(Function { parameters: taken, result, generics, .. }) = function else {
         return (checker.diagnostics.count() == errors).then(Vec::new);
     };
     if taken.len() < OPERANDS.len() || taken.iter().any(|parameter| parameter.reference == Reference::Mutable) {
         checker.error(
             path,
             "a combining function takes two values and then any of the kernel's `&T` parameters, none of them `&mut`",
+        );
+        return None;
+    }
+    if generics.is_empty() && [&taken[0].ty, &taken[1].ty, &result].iter().any(|ty| *ty != value && !ty.is_excused()) {
+        checker.error(
+            path,
+            format!("the kernel's values are `{wanted}`, so this function must take two of those and return one"),
         );
         return None;
     }
@@ -131,12 +139,13 @@ fn further_arguments(
 /// Adds a function of two values and all that the kernel shares, which calls the one that `path` names.
 pub fn add_combiner(checker: &mut Checker<'_>, kernel: Id, path: &ExprPath) -> Option<Id> {
     let kernel: Function = checker.program.functions[kernel].clone();
-    let (name, value): (&Ident, &Type) = (&path.path.segments.last()?.ident, kernel.outputs().last()?);
+    let (name, value): (&Ident, &Type) =
+        (&path.path.segments.last()?.ident, kernel.outputs().last().filter(|ty| !ty.is_excused())?);
     let span: Span = name.span();
     let scope = Scope { generics: kernel.generics.clone(), ..Scope::default() };
     let shared: Vec<Parameter> =
         kernel.shared_with_combiner().map(|(_, each)| Parameter { span, ..each.clone() }).collect();
-    let further: Vec<Ident> = further_arguments(checker, &scope, &shared, path).filter(|_| !value.is_excused())?;
+    let further: Vec<Ident> = further_arguments(checker, &scope, &shared, value, path)?;
     let (reference, passing) = (Reference::None, Passing::Value);
     let operands = OPERANDS.map(|name| Parameter {
         name: Ident::new(name, span),

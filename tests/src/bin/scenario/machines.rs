@@ -84,6 +84,7 @@ fn bundled_options() -> LoadOptions {
 pub fn write_bundle(path: &Path, architecture: &str) -> Result<String, Error> {
     let mut bundle = Bundle::new();
     bundle.add::<power<Uint<512>>>(architecture, bundled_options())?;
+    bundle.add_sorting(architecture)?;
     bundle.write(path)?;
     Ok(format!("{bundle:?}"))
 }
@@ -94,5 +95,8 @@ pub fn use_bundle(path: &Path) -> Result<String, Error> {
     let (kernel, [x, e, m]) =
         (power::<Uint<512>>::load_with(&device, bundled_options())?, [2, 10, 1000].map(|n| [n.into()]));
     let (whole, streamed) = (kernel.run(&x, &e, &m)?.to_vec()?, kernel.run_streamed(&Streaming::new(), &x, &e, &m)?);
-    Ok(format!("[{}], streamed [{}], cached: {}", whole[0], streamed[0], kernel.info().cached))
+    let (mut keys, mut values) = (device.upload(&[2u32, 1])?, device.upload(&[7u8, 8])?);
+    device.sort_by_key(&mut keys, &mut values)?;
+    let (cached, sorted): (bool, Vec<u8>) = (kernel.info().cached, values.to_vec()?);
+    Ok(format!("[{}], streamed [{}], cached: {cached}, sorted {sorted:?}", whole[0], streamed[0]))
 }
