@@ -63,7 +63,6 @@ impl<T: Element> Buffer<T> {
     }
 
     /// Each run of `N` elements as one array, with no copy. Gives the buffer back if `N` does not divide its length.
-    #[allow(clippy::result_large_err, reason = "a refusal hands the memory back")]
     pub fn into_arrays<const N: usize>(self) -> Result<Buffer<[T; N]>, Refused<Self>> {
         match self.len().checked_div(N).filter(|len| len * N == self.len()) {
             Some(len) => Ok(self.recounted(len)),
@@ -82,7 +81,6 @@ impl<T: Element, const N: usize> Buffer<[T; N]> {
 
 impl<T: Element + Pod> Buffer<T> {
     /// Takes over a slice in `device`'s context, such as a `CudaSlice<u32>` of limbs. Nothing is copied.
-    #[allow(clippy::result_large_err, reason = "a refusal hands the memory back")]
     pub fn from_cuda_slice<S: Pod>(device: &Device, slice: CudaSlice<S>) -> Result<Buffer<T>, Refused<CudaSlice<S>>> {
         let (bytes, size) = (slice.num_bytes(), T::LAYOUT.0);
         let Some(len) = bytes.checked_div(size).filter(|len| len * size == bytes) else {
@@ -95,14 +93,13 @@ impl<T: Element + Pod> Buffer<T> {
     }
 
     /// Hands the memory to cudarc, such as a `CudaSlice<u32>` of limbs. Nothing is copied.
-    #[allow(clippy::result_large_err, reason = "a refusal hands the memory back")]
     pub fn into_cuda_slice<S: Pod>(self) -> Result<CudaSlice<S>, Refused<Self>> {
         const {
             assert!(size_of::<S>() > 0 && T::LAYOUT.0 % size_of::<S>() == 0, "an element must be a whole number of `S`")
         };
         let len = self.len() * (T::LAYOUT.0 / size_of::<S>());
         if let Some(Err(error)) = self.storage.region.device.queue.as_ref().map(|queue| queue.wait()) {
-            return Err(Refused { error, value: Box::new(self) });
+            return Err(Refused::by(error, self));
         }
         match (self.storage.region.device.queue.clone(), self.storage) {
             (Some(queue), Storage { memory: Memory::Cuda(memory), .. }) => Ok(memory.release(&queue, len)),

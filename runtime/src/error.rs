@@ -141,13 +141,17 @@ fn cause(error: ArithError, text: Option<&str>, calls: &[Call]) -> String {
 #[derive(Debug, thiserror::Error)]
 #[error("{error}")]
 pub struct Refused<T> {
-    pub(crate) error: Error,
-    pub(crate) value: Box<T>,
+    error: Box<Error>,
+    value: Box<T>,
 }
 
 impl<T> Refused<T> {
     pub(crate) fn new(reason: String, value: T) -> Refused<T> {
-        Refused { error: Error::InvalidArgument(reason), value: Box::new(value) }
+        Refused::by(Error::InvalidArgument(reason), value)
+    }
+
+    pub(crate) fn by(error: Error, value: T) -> Refused<T> {
+        Refused { error: Box::new(error), value: Box::new(value) }
     }
 
     /// The value, unchanged.
@@ -158,6 +162,6 @@ impl<T> Refused<T> {
 
 impl<T> From<Refused<T>> for Error {
     fn from(refused: Refused<T>) -> Error {
-        refused.error
+        *refused.error
     }
 }

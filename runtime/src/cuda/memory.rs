@@ -64,10 +64,9 @@ impl DeviceMemory {
             .map_err(driver_error)
     }
 
-    #[allow(clippy::result_large_err, reason = "a refusal hands the memory back")]
     pub fn adopt<S>(queue: &Queue, mut slice: CudaSlice<S>) -> Result<DeviceMemory, Refused<CudaSlice<S>>> {
         if slice.context().cu_ctx() != queue.gpu.context.cu_ctx() {
-            return Err(Refused { error: Error::WrongDevice { argument: "slice" }, value: Box::new(slice) });
+            return Err(Refused::by(Error::WrongDevice { argument: "slice" }, slice));
         }
         // As for a write, so that the queue waits for what any stream still does with it.
         let (bytes, address) = (slice.num_bytes(), slice.device_ptr_mut(&queue.stream).0);
@@ -75,7 +74,7 @@ impl DeviceMemory {
             return Err(Refused::new(format!("a slice must start at a multiple of {ALIGNMENT} bytes"), slice));
         }
         if let Err(error) = slice.stream().synchronize() {
-            return Err(Refused { error: driver_error(error), value: Box::new(slice) });
+            return Err(Refused::by(driver_error(error), slice));
         }
         // SAFETY: the allocation has this size, its work has ended, and `leak` gives up its ownership.
         let slice: CudaSlice<u8> = unsafe { queue.stream.upgrade_device_ptr(slice.leak(), bytes) };
