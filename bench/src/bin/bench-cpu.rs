@@ -57,7 +57,10 @@ fn compare(
         return Err(format!("`{name}` differs from arkworks").into());
     }
     let own: f64 = median_seconds(SPAN, || ours(&x, &y).map(drop))?;
-    let peer: f64 = median_seconds(SPAN, || Ok::<_, Error>(black_box(expected())).map(drop))?;
+    let peer: f64 = median_seconds(SPAN, || {
+        black_box(expected());
+        Ok::<(), Error>(())
+    })?;
     println!("{name}: {:.1} ns an instance, {:.2} times arkworks' time", own * 1e9 / a.len() as f64, own / peer);
     Ok(())
 }
