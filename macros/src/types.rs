@@ -185,6 +185,15 @@ impl Type {
         if let Type::Struct(crate::ir::OPTION, value) = self { value.first() } else { None }
     }
 
+    /// What a `Secret` holds.
+    pub fn secret_value(&self) -> Option<&Type> {
+        if let Type::Struct(crate::ir::SECRET, value) = self { value.first() } else { None }
+    }
+
+    pub fn secret(self) -> Type {
+        Type::Struct(crate::ir::SECRET, vec![self])
+    }
+
     pub fn derived(self, derivation: Derivation) -> Type {
         let uint = |descriptor: Descriptor, bits: u64| {
             let descriptor = Descriptor { bits: bits.try_into().ok()?, ..descriptor };

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use rayon::prelude::*;
 
-use crate::types::{decode_all, plain_bytes_mut, plain_values};
+use crate::types::{Wiped, decode_all, plain_bytes_mut, plain_values, wipes};
 use crate::{Element, Error};
 
 const BLOCK_BYTES: usize = 8 << 10;
@@ -26,6 +26,12 @@ pub(crate) fn reserved_vec<T>(len: usize) -> Result<Vec<T>, Error> {
 
 /// Room for `more` bytes after those that it has, or an error where `Vec::reserve` would abort.
 pub(crate) fn reserve_more(bytes: &mut Vec<u8>, more: usize) -> Result<(), Error> {
+    if wipes() && more > bytes.capacity() - bytes.len() {
+        // Growth in place could leave a copy behind.
+        let mut larger: Vec<u8> = reserved_vec((bytes.len() + more).max(2 * bytes.len()))?;
+        larger.extend_from_slice(bytes);
+        drop(Wiped(std::mem::replace(bytes, larger)));
+    }
     bytes.try_reserve(more).map_err(|_| Error::OutOfMemory { bytes: more as u128 })
 }
 

@@ -18,7 +18,7 @@
 //! # Ok::<(), limbfuse::Error>(())
 //! ```
 //!
-//! An operation's time depends on its operands, so a kernel can leak a secret to whoever times it.
+//! An operation's time depends on its operands, unless they are [`Secret`].
 
 #[cfg(not(all(target_pointer_width = "64", target_endian = "little")))]
 compile_error!("limbfuse needs a 64-bit little-endian host, whose values lie in memory as the GPU's do");
@@ -64,7 +64,7 @@ pub use num_bigint::BigUint;
 pub use slices::{Elements, Slice, SliceMut};
 pub use types::{
     Arithmetic, Auto, Barrett, Bits, Descriptor, Element, Field, Mode, Mont, MontgomeryModulus, OnErrorNone,
-    OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Thread, Uint, Unsigned, Warp, Wide, Width,
+    OnErrorPrintTrap, OnErrorReport, OnErrorTrap, Policy, Secret, Thread, Uint, Unsigned, Warp, Wide, Width,
 };
 
 /// Declares big-integer kernels, with the types, constants and helpers that they use.

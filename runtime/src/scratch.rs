@@ -48,10 +48,11 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
-        if let Some(Storage { memory: Memory::Cuda(memory), region }) = self.0.take()
+        if let Some(Storage { memory: Memory::Cuda(mut memory), region }) = self.0.take()
             && let Some(queue) =
                 region.device.queue.as_ref().filter(|_| memory.len() <= MOST_KEPT_WAVES * wave_bytes(&region.device))
         {
+            memory.wipe();
             *kept(queue) = Some(memory);
         }
     }

@@ -4,7 +4,7 @@ use cudarc::driver::result;
 
 use crate::cuda::{DeviceMemory, driver_error};
 use crate::host_memory::zeroed_vec;
-use crate::types::encode_all;
+use crate::types::{Wiped, encode_all};
 use crate::{Device, Element, Error};
 
 /// Some elements on a device. They live as long as this is borrowed, and only one that is borrowed uniquely writes them.
@@ -17,7 +17,7 @@ pub(crate) struct Region {
 
 pub(crate) enum Memory {
     /// Reached only by its address, which is aligned as a GPU's would be.
-    Host(#[expect(dead_code, reason = "it owns the memory")] Vec<u128>),
+    Host(#[expect(dead_code, reason = "it owns the memory")] Wiped<u128>),
     Cuda(DeviceMemory),
 }
 
@@ -142,7 +142,7 @@ impl Storage {
         }
         let mut words: Vec<u128> = zeroed_vec(bytes.div_ceil(size_of::<u128>()))?;
         let region = Region { device: device.clone(), address: words.as_mut_ptr() as u64, len };
-        Ok(Storage { memory: Memory::Host(words), region })
+        Ok(Storage { memory: Memory::Host(Wiped(words)), region })
     }
 
     pub fn on_gpu(device: &Device, memory: DeviceMemory, len: usize) -> Storage {

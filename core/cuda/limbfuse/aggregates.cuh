@@ -190,7 +190,7 @@ struct Chooser {
   bool first;
 
   template <class T> LIMBFUSE_INLINE void operator()(T& chosen, const T& a, const T& b) const {
-    if constexpr (Layout<T>::KIND == Kind::Scalar) chosen = first ? a : b;
+    if constexpr (Layout<T>::KIND == Kind::Scalar) chosen = LIMBFUSE_CHOICE(first, a, b);
     else if constexpr (T::KIND == Kind::Number) chosen.limbs = choose(first, a.limbs, b.limbs);
     else zip<T>(*this, chosen, a, b);
   }

@@ -1,9 +1,11 @@
 //! The table of operations, which drives the checker, both emitters and the manual's test.
 
 mod op;
+mod secrecy;
 mod table;
 
 pub use op::Op;
+pub use secrecy::{Secrecy, all_rows};
 pub use table::OPERATIONS;
 
 /// How an operation is written.

@@ -126,6 +126,9 @@ impl Checker<'_> {
         if arguments.iter().any(Type::has_atomic) {
             self.refuse_copied_atomics(&function.code, blame);
         }
+        if !is_at_home {
+            self.refuse_shown_secrets(&function.code, blame);
+        }
         let mut constraints: Vec<Constraint> = std::mem::take(&mut function.constraints);
         if function.has_body {
             constraints

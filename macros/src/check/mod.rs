@@ -15,6 +15,7 @@ mod instances;
 mod kernels;
 mod kinds;
 mod lanes;
+mod leaks;
 mod names;
 mod naming;
 mod prelude;

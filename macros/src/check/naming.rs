@@ -10,6 +10,7 @@ pub const FROM_OUTSIDE: &str = "; declare it in this block, or `use` it from ano
 pub const UNWRAP_FIRST: &str = "; add `?` or `.unwrap()` first";
 pub const NARROW_FIRST: &str = "; a product has twice the width, so write `.lo`, `.modulo(m)` or `.widen::<V>()` first";
 pub const PLAIN_VALUE: &str = "; `.value()` gives the plain value";
+pub const DECLASSIFY: &str = "write `.declassify()` if the value may be known";
 const NO_LIBRARY: &str = "; kernels have no standard library, so write out what it would do";
 
 /// For a name that a user knows from Rust or CUDA, and that no declaration in the block would give.
@@ -119,6 +120,9 @@ impl Checker<'_> {
             bounds.find(|bound| self.program.proofs(bound, assumed, &unifier).is_empty())
         };
         let advice: String = match self.program.impls.iter().find_map(blocking) {
+            _ if wanted.arguments[0].secret_value().is_some() => {
+                format!("; make the fields of a struct secret and not the whole, or {DECLASSIFY}")
+            }
             _ if wanted.arguments[0].bound().is_some() => format!("; add the bound `{own}: {of}`"),
             Some(bound) => format!(", since `{}` is not `{}`", self.name(&bound.arguments[0]), self.trait_name(&bound)),
             None => format!("; write `impl {of} for {own}`"),
@@ -144,6 +148,19 @@ impl Checker<'_> {
             _ if wanted == given => "they are two types of one name, from different blocks or versions of a crate, so `use` one in both places".to_owned(),
             (Type::Associated(which, _), _) | (_, Type::Associated(which, _)) if which.of.block == crate::ir::PRELUDE => {
                 format!("say what the operator gives in its bound, as in `{}<Output = {wanted}>`", self.program.traits[which.of].header.name)
+            }
+            (_, Type::Tuple(parts)) if parts.len() == 2 && parts[1] == Type::BOOL.secret() && parts[0] == *expected => {
+                "a check on a secret gives a flag beside the value, so write `let (value, is_valid) = ..`".to_owned()
+            }
+            _ if expected.secret_value().is_some_and(|value| value == found || found.integer().is_some()) => "wrap it in `Secret::new(..)`".to_owned(),
+            _ if *expected == Type::BOOL && found.secret_value() == Some(expected) => {
+                format!("a branch would show it, so use `select`, `swap_if`, `&` and `|`, or {DECLASSIFY}")
+            }
+            _ if *expected == Type::USIZE && found.secret_value().is_some() => {
+                format!("an address would show it, so `select` among all elements, or {DECLASSIFY}")
+            }
+            _ if found.secret_value().is_some() && expected.secret_value().is_none() => {
+                format!("keep it secret in its new place too, or {DECLASSIFY}")
             }
             _ if found.optional_value() == Some(expected) => "add `?` or `.unwrap()`".to_owned(),
             _ if expected.optional_value() == Some(found) => "wrap it in `Some(..)`".to_owned(),

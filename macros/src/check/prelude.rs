@@ -1,4 +1,4 @@
-//! The block that every other one sees: `Option`, and the traits of the operators.
+//! The block that every other one sees: `Option`, `Secret`, and the traits of the operators.
 
 use crate::diagnostics::Diagnostics;
 use crate::ir::{OPERATOR_TRAITS, PRELUDE, Program};
@@ -7,6 +7,7 @@ use crate::parse::{self, Items};
 
 const SOURCE: &str = "
     pub enum Option<T> { None, Some(T) }
+    pub struct Secret<T> { value: T }
     pub trait Neg { type Output; fn neg(self) -> Self::Output; }
     pub trait Not { type Output; fn not(self) -> Self::Output; }
     pub trait From<T> { fn from(value: T) -> Self; }

@@ -102,6 +102,9 @@ fn prelude(program: &Program, kernel: &Kernel, form: Form) -> String {
     if let Some(size) = kernel.device.largest_inline_product {
         text += &format!("#define LIMBFUSE_LARGEST_INLINE_PRODUCT {size}\n");
     }
+    if kernel.device.has_secrets {
+        text += "#define LIMBFUSE_CONSTANT_TIME\n";
+    }
     if kernel.device.shares_loops {
         text += "#define LIMBFUSE_INLINE_LOOPS false\n";
     }

@@ -62,6 +62,19 @@ pub fn rows_for(owner: &Type, name: &str, is_form: impl Fn(Form) -> bool) -> Vec
 
 /// The other operands and the result of each form of an operator, with this many operands, that a type has.
 fn signatures(own: &Type, symbol: &str, operands: usize) -> Vec<(Vec<Type>, Type)> {
+    if let Some(value) = own.secret_value() {
+        let is_shift: bool = ["<<", ">>"].contains(&symbol);
+        let forms = |(others, result): (Vec<Type>, Type)| {
+            let secret: Option<Vec<Type>> =
+                (!is_shift && operands > 1).then(|| others.iter().cloned().map(Type::secret).collect());
+            secret.into_iter().chain([others]).map(move |others| (others, result.clone().secret()))
+        };
+        let plain = signatures(value, symbol, operands).into_iter();
+        return plain
+            .filter(|_| !["/", "%", "<"].contains(&symbol) && value.secret_value().is_none())
+            .flat_map(forms)
+            .collect();
+    }
     let Type::Scalar(scalar) = own else {
         let signature = |row: &Operation| {
             let types = row.parameters[1..].iter().map(|sort| type_of(*sort, &subject_of(own)));

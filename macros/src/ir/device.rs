@@ -24,6 +24,8 @@ pub struct DeviceCode {
     pub shares_loops: bool,
     /// Whether it has so much code that each function must be assembled on its own.
     pub is_long: bool,
+    /// Whether any value in it is secret.
+    pub has_secrets: bool,
     /// What takes its time.
     pub tasks: Vec<Task>,
     pub stages: Stages,

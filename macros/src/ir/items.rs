@@ -15,6 +15,8 @@ use crate::types::{Generic, Scalar, Type};
 
 /// The first enum of the prelude.
 pub const OPTION: Id = Id { block: PRELUDE, index: 0 };
+/// Its first struct.
+pub const SECRET: Id = Id { block: PRELUDE, index: 1 };
 
 /// What a name stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -98,6 +98,10 @@ impl Program {
         self.contains(ty, &|part| matches!(part, Type::Array(..)))
     }
 
+    pub fn contains_secret(&self, ty: &Type) -> bool {
+        self.contains(ty, &|part| part.secret_value().is_some())
+    }
+
     /// The fields of a type and of those inside it, and how deeply they nest.
     pub fn extent(&self, ty: &Type) -> (usize, usize) {
         let add = |(fields, depth): (usize, usize), part: (usize, usize)| (fields + part.0, depth.max(part.1 + 1));
@@ -135,7 +139,7 @@ impl Program {
     pub fn is_plain(&self, ty: &Type) -> bool {
         match ty {
             Type::Scalar(Scalar::Bool) | Type::Tuple(_) | Type::Result(_) | Type::ArithError => false,
-            _ if ty.bound() == Some(Bound::Any) || self.as_enum(ty).is_some() => false,
+            _ if ty.bound() == Some(Bound::Any) || self.as_enum(ty).is_some() || ty.secret_value().is_some() => false,
             Type::Array(element, _) => self.is_plain(element),
             Type::Struct(..) => {
                 let parts: Vec<Type> = self.parts(ty);

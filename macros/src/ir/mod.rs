@@ -25,7 +25,7 @@ pub use code::{
 pub use device::{DeviceCode, ExponentBits, Form, Pause, PowerQueue, Room, Stages, Task, combining_count};
 pub use items::{
     Alias, Brackets, Constant, Constraint, Field, Function, Header, Home, Inline, Item, Known, OPTION, Parameter,
-    Privacy, Reference, Role, Rule, Struct, StructField, Variant,
+    Privacy, Reference, Role, Rule, SECRET, Struct, StructField, Variant,
 };
 pub use place::{Place, Root, Step};
 pub use scalar_ops::{AtomicOp, BinaryOp, BitCount, Spelling, UnaryOp};

@@ -2,7 +2,7 @@
 
 use limbfuse_core::descriptor::{Descriptor, Mode, Policy};
 use limbfuse_core::error::ArithError;
-use limbfuse_core::operations::{OPERATIONS, Operation};
+use limbfuse_core::operations::{Operation, all_rows};
 use proc_macro2::Span;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use syn::{Ident, Member, Visibility};
@@ -34,8 +34,8 @@ travels! {
         |text| Some(text.parse::<usize>().map_or_else(|_| named(&text).into(), Member::from));
     error: ArithError as (u32, u32) = |error| error.encode(), |(code, payload)| ArithError::decode(code, payload);
     row: &'static Operation as usize =
-        |row| OPERATIONS.iter().position(|each| std::ptr::eq(each, *row)).unwrap_or(usize::MAX),
-        |position| OPERATIONS.get(position);
+        |row| all_rows().position(|each| std::ptr::eq(each, *row)).unwrap_or(usize::MAX),
+        |position| all_rows().nth(position);
 }
 
 fn named(text: &str) -> Ident {

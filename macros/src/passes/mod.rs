@@ -44,10 +44,15 @@ pub fn lower(program: &mut Program, diagnostics: &mut Diagnostics) {
     }
     for index in 0..program.kernels.len() {
         let Some(instance) = program.kernels[index].instance.filter(|_| program.is_valid) else { continue };
+        let has_secrets: bool = program
+            .reached_from([instance].into_iter().chain(program.kernels[index].combiner))
+            .into_iter()
+            .any(|id| program.instances[id].code.locals.iter().any(|local| program.contains_secret(&local.ty)));
         let mut device: DeviceCode = extract::run(program, instance, program.kernels[index].combiner, diagnostics);
         device.functions.last_mut().filter(|kernel| !kernel.kind.gathers()).into_iter().for_each(byte_results::run);
         let mut device: DeviceCode = inline::run(program, device);
-        device.stages = stages::run(program, &device.functions);
+        device.has_secrets = has_secrets;
+        device.stages = stages::run(program, &device.functions, has_secrets);
         device.tasks = work::tasks(&device.functions, &|id, local| device.stages.pauses[id].get(&local)?.queue);
         program.kernels[index].device = device;
         program.is_valid = diagnostics.count() == 0;

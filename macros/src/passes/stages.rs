@@ -71,16 +71,16 @@ impl Lifetimes {
 }
 
 /// The functions come callees first.
-pub fn run(program: &Program, functions: &[Function]) -> Stages {
+pub fn run(program: &Program, functions: &[Function], has_secrets: bool) -> Stages {
     let mut stages = Stages::default();
     // No bound on a frame follows from the widths alone, if a const parameter is a length.
     let has_open_len = |ty: &Type| matches!(ty, Type::Array(_, len) if matches!(**len, Type::Generic(_)));
     let is_unbounded =
         |function: &Function, local: LocalId| program.contains(&function.code.locals[local].ty, &has_open_len);
     let (mut stacks, mut most_pauses): (Vec<Room>, Vec<Option<u32>>) = Default::default();
-    // The instances of a block stay together.
+    // The instances of a block stay together, and a queue looks at the values of its jobs.
     let is_block: bool = functions.last().is_some_and(|kernel| matches!(kernel.kind, Kind::Block(_)));
-    let first_pausing: usize = if is_block { functions.len() } else { combining_count(functions) };
+    let first_pausing: usize = if is_block || has_secrets { functions.len() } else { combining_count(functions) };
     for (id, function) in functions.iter().enumerate() {
         let pauses: HashMap<LocalId, Pause> =
             if id < first_pausing { HashMap::new() } else { pauses_of(function, &mut stages) };

@@ -27,6 +27,7 @@ impl Emitter<'_> {
         let (function, root) = (&self.program.instances[instance], instance as u32);
         let (name, on_cpu) = (function.header.name.unraw().to_string(), self.batch(instance));
         let (is_long, runs_long): (bool, bool) = (kernel.device.is_long, kernel.device.runs_long());
+        let has_secrets: bool = kernel.device.has_secrets;
         let device_sites = kernel.device.sites.iter().map(|site| self.site_number(site));
         let texts = kernel.device.texts.iter().map(|(text, values)| self.text(text, values));
         let layouts = function.stored_types().map(|ty| self.ty(ty));
@@ -77,6 +78,7 @@ impl Emitter<'_> {
                 stages: #stages,
                 is_long: #is_long,
                 runs_long: #runs_long,
+                has_secrets: #has_secrets,
             }
         }
     }

@@ -49,6 +49,7 @@ impl Emitter<'_> {
         match item.id().block {
             PRELUDE => Some(match name.to_string().as_str() {
                 "Option" => code!(::core::option::Option),
+                "Secret" => code!(::limbfuse::Secret),
                 "From" => code!(::core::convert::From),
                 "PartialOrd" => code!(::core::cmp::PartialOrd),
                 _ => code!(::core::ops::#name),

@@ -10,6 +10,7 @@ use crate::fault::{Ending, Extent};
 use crate::host_memory::zeroed_vec;
 use crate::log::Log;
 use crate::operands::{Operand, Output};
+use crate::types::Wiped;
 
 /// Where an argument's bytes are.
 enum Place {
@@ -17,7 +18,7 @@ enum Place {
     Batch(u64, usize),
     /// With its size.
     Whole(u64, usize),
-    Encoded(Vec<u8>),
+    Encoded(Wiped<u8>),
 }
 
 pub(crate) struct Run {
@@ -35,7 +36,7 @@ impl Run {
             Operand::Table(address, len, size) => Ok(Place::Whole(address, len * size)),
             Operand::Shared(value, size) => zeroed_vec(size).map(|mut bytes: Vec<u8>| {
                 value.encode_into(&mut bytes);
-                Place::Encoded(bytes)
+                Place::Encoded(Wiped(bytes))
             }),
         };
         let arguments: Vec<Place> = operands.iter().map(place).collect::<Result<_, Error>>()?;
@@ -55,7 +56,7 @@ impl Run {
         let given = self.arguments.iter().map(|place| match *place {
             Place::Batch(address, size) => (address + (first * size) as u64, count * size),
             Place::Whole(address, bytes) => (address, bytes),
-            Place::Encoded(ref bytes) => (bytes.as_ptr() as u64, bytes.len()),
+            Place::Encoded(Wiped(ref bytes)) => (bytes.as_ptr() as u64, bytes.len()),
         });
         let arguments = given.chain(outputs.iter().map(|&(address, size)| (address, count * size))).collect();
         let (index, total) = (self.extent.first + first, self.extent.total);

@@ -18,6 +18,7 @@ use crate::fault::{Extent, Fault};
 use crate::host_memory::{reserve_more, zeroed_vec};
 use crate::log::{Log, Stream, Text};
 use crate::operands::{Operand, Output, Pass};
+use crate::types::{wipe, wipes};
 
 /// Four words that only fall.
 const REPORT_BYTES: usize = 32;
@@ -61,6 +62,8 @@ pub(super) struct LaunchSlot {
     /// The shared values that `scratch` holds, so that a repeated launch copies nothing.
     uploaded: Vec<u8>,
     encoded: Vec<u8>,
+    /// Of the shared values in `scratch`, if they are to be wiped.
+    secret_bytes: usize,
 }
 
 impl LaunchSlot {
@@ -69,7 +72,7 @@ impl LaunchSlot {
         let mut scratch = DeviceMemory::allocate(queue, REPORT_BYTES + capacity)?;
         scratch.fill(queue, 0xff, REPORT_BYTES)?;
         let any_failed = PinnedMemory::zeroed(&queue.gpu.context, size_of::<u32>())?;
-        Ok(LaunchSlot { scratch, capacity, any_failed, uploaded: Vec::new(), encoded: Vec::new() })
+        Ok(LaunchSlot { scratch, capacity, any_failed, uploaded: Vec::new(), encoded: Vec::new(), secret_bytes: 0 })
     }
 }
 
@@ -121,11 +124,19 @@ impl Queue {
         }
 
         let stream = self.bound_stream()?;
-        if shared_bytes > 0 && slot.encoded != slot.uploaded {
+        // To compare a secret with the one before would take a time that follows both.
+        let may_be_secret: bool = shared_bytes > 0 && wipes();
+        if may_be_secret || shared_bytes > 0 && slot.encoded != slot.uploaded {
             // SAFETY: the scratch has room, and the driver has read pageable memory by the time that it returns.
-            unsafe { result::memcpy_htod_async(shared_address, &slot.encoded, stream) }.map_err(driver_error)?;
+            let copy = unsafe { result::memcpy_htod_async(shared_address, &slot.encoded, stream) };
+            if may_be_secret {
+                wipe(&mut slot.encoded);
+                slot.encoded.clear();
+            }
+            copy.map_err(driver_error)?;
             std::mem::swap(&mut slot.encoded, &mut slot.uploaded);
         }
+        slot.secret_bytes = if may_be_secret { shared_bytes } else { 0 };
         Ok(InFlight { queue: self.clone(), slot: Some(slot), log, program: program.clone(), parameters })
     }
 
@@ -230,6 +241,11 @@ impl InFlight {
             slot.scratch.fill(&self.queue, 0xff, REPORT_BYTES)?;
             slot.any_failed.bytes().fill(0);
             failure = Some(decode_report(report)?);
+        }
+        if slot.secret_bytes > 0 {
+            let (shared, stream) = (slot.scratch.address + REPORT_BYTES as u64, self.queue.bound_stream()?);
+            // SAFETY: the scratch has these bytes, and no launch is using it.
+            unsafe { result::memset_d8_async(shared, 0, slot.secret_bytes, stream) }.map_err(driver_error)?;
         }
         self.queue.launch_slots.give_back(slot);
         Ok(failure)

@@ -3,9 +3,10 @@
 use std::sync::{Arc, Mutex};
 
 use cudarc::driver::sys::{self, CUresult};
-use cudarc::driver::{CudaContext, CudaSlice, DevicePtr, DevicePtrMut, DriverError, result};
+use cudarc::driver::{CudaContext, CudaSlice, CudaStream, DevicePtr, DevicePtrMut, DriverError, result};
 
 use super::{Queue, driver_error};
+use crate::types::wipes;
 use crate::{Error, Refused};
 
 /// Kernels use 16-byte accesses.
@@ -19,19 +20,34 @@ fn allocation_error(error: DriverError, bytes: usize) -> Error {
     }
 }
 
-/// cudarc frees a slice in whatever context the thread has, which may be none.
-struct BindsOnDrop(Arc<CudaContext>);
+/// What comes before cudarc frees a slice, which it does in whatever context the thread has.
+struct BeforeFreeing {
+    stream: Arc<CudaStream>,
+    /// The address and the size of the slice. `None` once cudarc has it.
+    owned: Option<(u64, usize)>,
+}
 
-impl Drop for BindsOnDrop {
+impl BeforeFreeing {
+    fn wipe(&self) {
+        let context: &CudaContext = self.stream.context();
+        context.record_err(context.bind_to_thread());
+        if let Some((address, bytes)) = self.owned.filter(|_| wipes()) {
+            // SAFETY: the slice is alive, and every use of it is earlier on this stream. A failure means that CUDA is lost.
+            unsafe { result::memset_d8_async(address, 0, bytes, self.stream.cu_stream()) }.ok();
+        }
+    }
+}
+
+impl Drop for BeforeFreeing {
     fn drop(&mut self) {
-        self.0.record_err(self.0.bind_to_thread());
+        self.wipe();
     }
 }
 
 /// Freed in the order of its queue's stream.
 pub(crate) struct DeviceMemory {
     /// Fields drop in order.
-    _context: BindsOnDrop,
+    guard: BeforeFreeing,
     slice: CudaSlice<u8>,
     pub address: u64,
 }
@@ -50,7 +66,17 @@ impl DeviceMemory {
         });
         let slice = slice.map_err(|error| allocation_error(error, bytes))?;
         let address = slice.device_ptr(&queue.stream).0;
-        Ok(DeviceMemory { _context: BindsOnDrop(queue.gpu.context.clone()), slice, address })
+        Ok(DeviceMemory::owning(queue, slice, address))
+    }
+
+    fn owning(queue: &Queue, slice: CudaSlice<u8>, address: u64) -> DeviceMemory {
+        let guard = BeforeFreeing { stream: queue.stream.clone(), owned: Some((address, slice.len())) };
+        DeviceMemory { guard, slice, address }
+    }
+
+    /// Queues its clearing, if it may have held a secret.
+    pub fn wipe(&mut self) {
+        self.guard.wipe();
     }
 
     pub fn len(&self) -> usize {
@@ -78,11 +104,12 @@ impl DeviceMemory {
         }
         // SAFETY: the allocation has this size, its work has ended, and `leak` gives up its ownership.
         let slice: CudaSlice<u8> = unsafe { queue.stream.upgrade_device_ptr(slice.leak(), bytes) };
-        Ok(DeviceMemory { _context: BindsOnDrop(queue.gpu.context.clone()), slice, address })
+        Ok(DeviceMemory::owning(queue, slice, address))
     }
 
     /// The first `len` values of type `S`.
-    pub fn release<S: bytemuck::Pod>(self, queue: &Queue, len: usize) -> CudaSlice<S> {
+    pub fn release<S: bytemuck::Pod>(mut self, queue: &Queue, len: usize) -> CudaSlice<S> {
+        self.guard.owned = None;
         let len = len.min(self.slice.len() / size_of::<S>());
         // SAFETY: the allocation holds `len` values, for which any bytes are valid, and `leak` gives up its ownership.
         unsafe { queue.stream.upgrade_device_ptr(self.slice.leak(), len) }

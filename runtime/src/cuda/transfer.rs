@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::memory::PinnedMemory;
 use super::{Queue, driver_error};
 use crate::Error;
+use crate::types::wipe;
 
 const PIECE_BYTES: usize = 2 << 20;
 
@@ -46,7 +47,9 @@ impl Queue {
             },
         };
         context.bind_to_thread().map_err(driver_error)?;
-        copy(&mut slot)?;
+        let outcome: Result<(), Error> = copy(&mut slot);
+        wipe(&mut slot.staging.bytes()[..bytes]);
+        outcome?;
         self.gpu.copy_slots.give_back(slot);
         Ok(())
     }

@@ -5,7 +5,7 @@ use limbfuse_core::shared_constants::BATCH_ALIGNMENT;
 use crate::host_memory::{blank_vec, decode_over, zeroed_vec};
 use crate::operands::Operand;
 use crate::storage::{Region, Storage};
-use crate::types::{Encode, encode_all};
+use crate::types::{Encode, Wiped, encode_all};
 use crate::{Device, Element, Error};
 
 /// How the instances use an argument.
@@ -170,9 +170,9 @@ impl<'a> Argument<'a> {
                 self.len, target.len
             )));
         } else if let Some(foreign) = self.region().filter(|region| region.device != target.device) {
-            let mut between: Vec<u8> = zeroed_vec(bytes)?;
-            Region { len: bytes, ..foreign.clone() }.read_into(1, &mut between, decode_over)?;
-            return Region { len: bytes, ..target.clone() }.overwrite(1, &between, encode_all);
+            let mut between: Wiped<u8> = Wiped(zeroed_vec(bytes)?);
+            Region { len: bytes, ..foreign.clone() }.read_into(1, &mut between.0, decode_over)?;
+            return Region { len: bytes, ..target.clone() }.overwrite(1, &between.0, encode_all);
         } else if self.region().is_none() {
             self.bring_to(&target.device)?;
         }

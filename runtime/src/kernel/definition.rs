@@ -141,6 +141,8 @@ pub struct Definition {
     pub is_long: bool,
     /// Whether it has a loop or a power.
     pub runs_long: bool,
+    /// Whether any value in it is secret.
+    pub has_secrets: bool,
 }
 
 /// A kernel's struct, as `bigint_kernel!` declares it. Nothing else implements this.

@@ -10,13 +10,14 @@ use super::{Argument, Kernel, Streaming};
 use crate::fault::Extent;
 use crate::host_memory::{decode_over, decoded_vec, reserve_more};
 use crate::storage::Storage;
+use crate::types::Wiped;
 use crate::{Element, Error};
 
 /// What the chunks before `next` have given.
 #[derive(Default)]
 struct Gathered {
     next: usize,
-    bytes: Vec<u8>,
+    bytes: Wiped<u8>,
 }
 
 /// Lets the next chunk go on, however this one ends.
@@ -60,7 +61,7 @@ impl Kernel {
             unsafe { kernel.gather_chunk(&Turn { shared: &shared, extent }, chunk, T::LAYOUT.0) }
         };
         self.each_chunk(options, count, arguments, &work)?;
-        decoded_vec(&shared.0.into_inner().unwrap_or_else(PoisonError::into_inner).bytes)
+        decoded_vec(&shared.0.into_inner().unwrap_or_else(PoisonError::into_inner).bytes.0)
     }
 
     /// # Safety
@@ -90,7 +91,7 @@ impl Kernel {
             let (mut address, len): (u64, usize) =
                 own.or_else(|| chunk.last().map(|out| (out.address(), out.len))).unwrap_or_default();
             let mut gathered: MutexGuard<'_, Gathered> = turn.wait();
-            let (bytes, mut earlier): (&mut Vec<u8>, Option<Storage>) = (&mut gathered.bytes, None);
+            let (bytes, mut earlier): (&mut Vec<u8>, Option<Storage>) = (&mut gathered.bytes.0, None);
             if kind.combines() && !bytes.is_empty() {
                 let carried: &[u8] = if kind == Kind::Scan { &bytes[bytes.len() - size..] } else { bytes };
                 let mut launches: Launches<'_> = Launches::new(self, extent, chunk)?;

@@ -29,6 +29,9 @@ pub(crate) fn driver_ahead(architecture: u32) -> Option<DriverVersion> {
 impl Kernel {
     /// Compiles the kernel, unless a cache or a bundle has it.
     pub fn load(definition: Definition, device: &Device, options: LoadOptions) -> Result<Kernel, Error> {
+        if definition.has_secrets {
+            crate::types::start_wiping();
+        }
         Kernel::load_shared(Arc::new(definition), device, options)
     }
 

@@ -86,6 +86,8 @@ impl Plan {
             let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
             Error::Width(format!("`{name}::<{}>` cannot be loaded: {problem}", arguments.join(", ")))
         })?;
+        // The tensor engine compares each modulus with the one before.
+        let options: LoadOptions = if kernel.has_secrets { options.without_tensor_cores() } else { options };
         let planner = Planner { kernel, lanes, options, card };
         let shape_for =
             |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
@@ -101,6 +103,7 @@ impl Plan {
         let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
         if let Some(power) = heaviest(powers) {
             let rest: String = match planner.staged(power) {
+                _ if kernel.has_secrets => "; a kernel with secrets has no other engine".to_owned(),
                 Ok((plan, moved)) => {
                     let fewest: usize = staged.insert(plan).fewest_instances;
                     // The whole kernel is left the small batches, for which more lanes run and compile sooner.

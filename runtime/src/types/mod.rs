@@ -9,6 +9,7 @@ mod leaves;
 mod methods;
 mod modular;
 mod plain;
+mod secret;
 #[cfg(feature = "serde")]
 mod serialised;
 mod structs;
@@ -27,6 +28,8 @@ pub use methods::Arithmetic;
 pub use modular::{Barrett, Mont, MontgomeryModulus, Wide};
 pub use plain::{Plain, plain_constant, read_or, zeroed_or};
 pub(crate) use plain::{plain_bytes, plain_bytes_mut, plain_values, plain_values_mut};
+pub use secret::Secret;
+pub(crate) use secret::{Wiped, start_wiping, wipe, wipes};
 #[cfg(feature = "serde")]
 pub use serialised::reduced_form;
 pub use structs::{Cursor, c_layout, decode_field, encode_field, total};

@@ -42,7 +42,7 @@ const THREADS_A_MULTIPROCESSOR: usize = 512;
 const MOST_SHARED_BYTES: usize = 99 << 10;
 const MOST_STACK_BYTES: usize = 512 << 10;
 
-static ALLOCATIONS: Mutex<BTreeMap<u64, Allocation>> = Mutex::new(BTreeMap::new());
+pub static ALLOCATIONS: Mutex<BTreeMap<u64, Allocation>> = Mutex::new(BTreeMap::new());
 /// After a trap, every call fails.
 static STICKY_ERROR: AtomicI32 = AtomicI32::new(0);
 static NEXT_HANDLE: AtomicUsize = AtomicUsize::new(100);
@@ -78,7 +78,7 @@ fn allocate(size: usize) -> Result<u64, Status> {
 
 fn free(address: u64) -> Result<(), Status> {
     order().forget(address);
-    ALLOCATIONS.lock().unwrap().remove(&address).map(drop).ok_or(INVALID_VALUE)
+    ALLOCATIONS.lock().unwrap().remove(&address).map(crate::evidence::note_freeing).ok_or(INVALID_VALUE)
 }
 
 fn checked(address: u64, size: usize) -> Result<*mut u8, Status> {

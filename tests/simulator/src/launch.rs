@@ -35,6 +35,7 @@ pub fn launch(
             run_to_exit(module, &mut threads, &mut shared)?;
         }
     }
+    threads.iter().for_each(|thread| thread.trace.publish());
     Ok(())
 }
 

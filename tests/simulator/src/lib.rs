@@ -17,6 +17,7 @@
 mod copies;
 mod decode;
 mod driver;
+mod evidence;
 mod instruction;
 mod launch;
 mod machine;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 use crate::copies::Copies;
+use crate::evidence::Trace;
 use crate::instruction::{Instruction, Op, Space, Term, Type, Update};
 use crate::memory::{self, FRAME_BASE, POISON, SHARED_BASE};
 use crate::module::{CallSite, Module, Variable};
@@ -51,6 +52,7 @@ pub struct Thread {
     branches: u64,
     copies: Copies,
     last_allocation: Range<u64>,
+    pub trace: Trace,
 }
 
 impl Thread {
@@ -71,6 +73,7 @@ impl Thread {
             branches: 0,
             copies: Copies::default(),
             last_allocation: 0..0,
+            trace: Trace::default(),
         }
     }
 
@@ -83,6 +86,7 @@ impl Thread {
             let instruction = &module.code[self.next];
             self.next += 1;
             if (self.registers[instruction.guard as usize] & 1 == 1) != instruction.guard_wants {
+                self.trace.note(self.next as u64);
                 continue;
             }
             let sources = instruction.sources.map(|slot| self.registers[slot as usize]);
@@ -146,6 +150,7 @@ impl Thread {
 
     fn branch(&mut self, module: &Module, instruction: &Instruction) -> Result<(), Halt> {
         self.branches += 1;
+        self.trace.note(!(self.next as u64));
         if self.branches > BRANCH_LIMIT {
             return Err(Halt::Broken("a thread passed the step limit".to_owned()));
         }
@@ -210,6 +215,9 @@ impl Thread {
             _ => None,
         };
         let pointer = pointer.ok_or_else(|| refusal("out of range"))?;
+        // An allocation may lie elsewhere in the next run.
+        let base: u64 = if self.last_allocation.contains(&address) { self.last_allocation.start } else { 0 };
+        self.trace.note(address - base);
         let mut bytes = sources[1].to_le_bytes();
         // SAFETY: `pointer` was just checked to have `size` live, aligned bytes; `bytes` has at least as many.
         unsafe {

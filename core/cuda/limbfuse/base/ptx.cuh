@@ -55,6 +55,18 @@ template <class T> LIMBFUSE_INLINE T* forgotten(T* address) {
   return address;
 }
 
+// `first ? a : b`. Of that, the compiler may make a branch, or a choice between two addresses. Of a mask it cannot.
+#ifdef LIMBFUSE_CONSTANT_TIME
+template <class T> LIMBFUSE_INLINE T masked_choice(bool first, T a, T b) {
+  i32 mask = -i32(first);
+  asm("" : "+r"(mask));
+  return T(b ^ ((a ^ b) & mask));
+}
+#define LIMBFUSE_CHOICE(first, a, b) ::limbfuse::detail::ptx::masked_choice(first, a, b)
+#else
+#define LIMBFUSE_CHOICE(first, a, b) (first ? a : b)
+#endif
+
 // The next three need sm_80. They are templates, so that older targets compile none of them.
 // sums += a * b, for a 16x32 and a 32x8 matrix of bytes that the whole warp holds.
 template <int = 0> LIMBFUSE_INLINE void mma_bytes(u32 (&sums)[4], const u32 (&a)[4], const u32 (&b)[2]) {

@@ -7,6 +7,7 @@
 #include "limbfuse/generated/log.cuh"
 #include "limbfuse/generated/results.cuh"
 #include "limbfuse/generated/scalars.cuh"
+#include "limbfuse/generated/secrets.cuh"
 #include "limbfuse/generated/slices.cuh"
 #include "limbfuse/generated/together.cuh"
 

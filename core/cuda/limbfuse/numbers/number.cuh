@@ -35,7 +35,7 @@ template <int N, int C, int T> LIMBFUSE_INLINE Num<N, T> trim(const Num<C, T>& x
 
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> choose(bool first, const Num<N, T>& a, const Num<N, T>& b) {
   Num<N, T> r;
-  unrolled<Num<N, T>::L>([&](int k) { r.w[k] = first ? a.w[k] : b.w[k]; });
+  unrolled<Num<N, T>::L>([&](int k) { r.w[k] = LIMBFUSE_CHOICE(first, a.w[k], b.w[k]); });
   return r;
 }
 
@@ -82,7 +82,7 @@ template <int N, int T> LIMBFUSE_INLINE bool operator<(Num<N, T> a, const Num<N,
   const bool below = chain_sub(a.w, b.w);
   if constexpr (T == 1) return below;
   // The highest lane that differs decides.
-  else return Group<T>::ballot(below) > Group<T>::ballot(!below && !all_words_are(a.w, 0));
+  else return Group<T>::ballot(below) > Group<T>::ballot(!below & !all_words_are(a.w, 0));
 }
 
 // Passes each lane's carry bit upwards. Returns the carry out of the top lane.

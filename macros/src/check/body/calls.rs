@@ -82,6 +82,9 @@ impl Body<'_, '_> {
         arguments: &[&Expr],
         hint: &Type,
     ) -> LocalId {
+        if let Some(value) = owner.secret_value().filter(|_| generics.is_empty()) {
+            return self.secret_function(value, name, arguments, hint);
+        }
         let template: Option<&str> = library::function(&owner, &name.to_string());
         let has_row = |is_form: fn(Form) -> bool| !rows_for(&owner, &name.to_string(), is_form).is_empty();
         let is_method: bool = owner.integer().is_some() && is_built_in_method(&owner, &name.to_string())
@@ -122,8 +125,10 @@ impl Body<'_, '_> {
                 return self.method_call(&syn::parse_quote_spanned!(name.span()=> #receiver.#name(#(#rest),*)), hint);
             }
             _ => {
-                if matches!(owner, Type::Wrapped(..)) && hint != NO_HINT {
-                    self.unify(&owner, self.resolved(hint).referent());
+                let hint: Type = self.resolved(hint).referent().clone();
+                if let (Type::Wrapped(..), wanted @ Type::Wrapped(..)) = (&owner, hint.secret_value().unwrap_or(&hint))
+                {
+                    self.unify(&owner, wanted);
                 }
                 return self.library_call(&owner, name, generics, None, arguments);
             }
@@ -183,7 +188,12 @@ impl Body<'_, '_> {
                 self.define(Type::Result(Box::new(inner)), Value::Unary(UnaryOp::Err, error), span)
             }
             "select" => {
-                let condition: LocalId = self.typed(arguments[0], &Type::BOOL);
+                let (condition, is_secret) = self.choice(arguments[0]);
+                if is_secret {
+                    let chosen: LocalId = self.secret_select(condition, &arguments[1..], given.unwrap_or(hint), span);
+                    given.inspect(|ty| self.expect(chosen, ty, name));
+                    return chosen;
+                }
                 let first: LocalId = match given {
                     Some(ty) => self.typed(arguments[1], ty),
                     None => self.carried(arguments[1], hint),
@@ -197,11 +207,14 @@ impl Body<'_, '_> {
 
     /// Both places are read before either is written, so two elements of one array may be swapped.
     fn swap_if(&mut self, name: &Ident, arguments: &[&Expr]) -> LocalId {
-        let (condition, span) = (self.typed(arguments[0], &Type::BOOL), name.span());
+        let ((condition, is_secret), span) = (self.choice(arguments[0]), name.span());
         let (a, b) = (self.mutable_argument(arguments[1], NO_HINT), self.mutable_argument(arguments[2], NO_HINT));
         let (first, second) = (self.read(&a, start_of(arguments[1])), self.read(&b, start_of(arguments[2])));
         let ty = self.ty(first);
         self.expect(second, &ty, arguments[2]);
+        if is_secret {
+            self.require_swappable(&ty, arguments[1]);
+        }
         if a.place == b.place && !a.place.steps.iter().any(|step| matches!(step, Step::Index(_))) {
             self.error(arguments[2], "this is the same place as the other `&mut` argument");
         }

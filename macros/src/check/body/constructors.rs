@@ -11,7 +11,7 @@ use super::{Body, NO_HINT};
 use crate::check::naming::{PLAIN_VALUE, UNWRAP_FIRST};
 use crate::check::resolve::{arguments_of, segments_of};
 use crate::diagnostics::suggestion;
-use crate::ir::{BinaryOp, Brackets, LocalId, OPTION, Place, Privacy, Step, Value};
+use crate::ir::{BinaryOp, Brackets, LocalId, OPTION, Place, Privacy, SECRET, Step, Value};
 use crate::types::{Scalar, Type, Wrapper};
 
 /// The variants of `Option`, by position.
@@ -46,7 +46,7 @@ impl Body<'_, '_> {
         let names: Vec<Member> = match &ty {
             Type::Struct(id, arguments) => {
                 let declared = &program.structs[*id];
-                let all: usize = if declared.variants.is_empty() { declared.fields.len() } else { 0 };
+                let all: usize = if declared.variants.is_empty() && *id != SECRET { declared.fields.len() } else { 0 };
                 let part = |position: usize| {
                     let field = &declared.fields[position];
                     Part {
@@ -151,6 +151,9 @@ impl Body<'_, '_> {
         let advice: String = match (&ty, self.checker.program.as_enum(&ty)) {
             (_, Some(declared)) => {
                 format!("; name a variant, as in `{}::{}`", declared.header.name, declared.variants[0].header.name)
+            }
+            (Type::Struct(SECRET, _), _) => {
+                "; write `Secret::new(..)` to make one, and `.declassify()` to open it".to_owned()
             }
             (Type::Struct(..) | Type::Wrapped(Wrapper::Wide, _) | Type::Tuple(_) | Type::Error, _) => {
                 return Constructor::of(ty);

@@ -128,7 +128,7 @@ impl Body<'_, '_> {
     fn shown(&mut self, value: LocalId, letters: &str, span: Span) -> Result<LocalId, String> {
         let ty: Type = self.ty(value);
         match &ty {
-            _ if letters.ends_with('?') || ty.is_excused() || ty.is_uint() => Ok(value),
+            _ if letters.ends_with('?') || ty.secret_value().is_some() || ty.is_excused() || ty.is_uint() => Ok(value),
             _ if ty.is_field() => Ok(self.builtin(Op::FieldValue, &ty, vec![value], span)),
             Type::ArithError | &Type::BOOL if letters.is_empty() => Ok(value),
             _ if self.make_scalar(&ty) => Ok(value),

@@ -84,6 +84,9 @@ impl Body<'_, '_> {
             }
             _ => {}
         }
+        if let Some(value) = self.secret_method(&receiver, call) {
+            return value;
+        }
         let is_plain: bool = matches!(ty, Type::Array(..) | Type::Slice(_) | Type::Result(_) | Type::Atomic(_))
             || self.is_scalar(&ty)
             || ty.optional_value().is_some();
@@ -97,7 +100,7 @@ impl Body<'_, '_> {
             _ => {
                 let local: LocalId = self.read(&receiver, start_of(&call.receiver));
                 Some(self.library_call(
-                    &ty,
+                    ty.secret_value().unwrap_or(&ty),
                     name,
                     &generics,
                     Some(Operand { local, written: &call.receiver }),

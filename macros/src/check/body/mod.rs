@@ -26,6 +26,7 @@ mod patterns;
 mod places;
 mod references;
 mod scopes;
+mod secrets;
 mod signs;
 mod statements;
 mod templates;
@@ -231,6 +232,7 @@ impl<'a, 'b> Body<'a, 'b> {
         }
         if !self.has_errors() {
             self.checker.refuse_copied_atomics(&self.code, None);
+            self.checker.refuse_shown_secrets(&self.code, None);
         }
         passes::check_initialisation(&self.code, self.checker.diagnostics);
         if self.has_errors() || self.code.locals.iter().any(|local| local.ty.mentions(&Type::is_excused)) {

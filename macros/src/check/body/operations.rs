@@ -6,6 +6,7 @@ use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{Expr, Ident};
 
+use super::secrets::operand_type;
 use super::{Body, NO_HINT};
 use crate::check::naming::{NARROW_FIRST, PLAIN_VALUE, UNWRAP_FIRST};
 use crate::diagnostics::{counted, suggestion};
@@ -28,7 +29,7 @@ impl Body<'_, '_> {
     }
 
     pub fn operator(&mut self, symbol: &str, token: impl ToTokens, operands: &[Operand<'_>]) -> LocalId {
-        let owner = self.ty(operands[0].local);
+        let owner: Type = operand_type(&self.ty(operands[0].local)).clone();
         let find = |symbol: &str| {
             let mut rows = rows_for(&owner, symbol, |form| form == Form::Operator);
             rows.retain(|row| row.parameters.len() == operands.len());
@@ -57,7 +58,7 @@ impl Body<'_, '_> {
         target: Option<Type>,
         operands: &[Operand<'_>],
     ) -> LocalId {
-        let owner = self.ty(operands[0].local);
+        let owner: Type = operand_type(&self.ty(operands[0].local)).clone();
         self.choose_row(
             &rows_for(&owner, name, |form| form == Form::Method),
             &subject_of(&owner),
@@ -112,7 +113,11 @@ impl Body<'_, '_> {
         }
         // `Wide::new(lo, hi)` and its like take their descriptor from an operand.
         if let Type::Unknown(id) = subject_of(&self.resolved(owner)) {
-            match operands.iter().map(|operand| self.ty(operand.local)).find(|ty| ty.is_uint() || ty.is_excused()) {
+            match operands
+                .iter()
+                .map(|operand| operand_type(&self.ty(operand.local)).clone())
+                .find(|ty| ty.is_uint() || ty.is_excused())
+            {
                 Some(uint) => _ = self.unify(&Type::Unknown(id), &uint),
                 None => {
                     return self.error(
@@ -227,6 +232,9 @@ impl Body<'_, '_> {
             return self.excused(Type::Error);
         }
         let (name, span) = (rows[0].name, token.span());
+        let secrets: Vec<bool> = operands.iter().map(|operand| self.is_secret(operand.local)).collect();
+        let operands: &[Operand<'_>] =
+            &Vec::from_iter(operands.iter().map(|&each| Operand { local: self.unveiled(each.local), ..each }));
         if type_of(Sort::Limbs, subject).is_none()
             && (rows[0].result == Sort::Limbs || rows[0].parameters.contains(&Sort::Limbs))
         {
@@ -258,7 +266,11 @@ impl Body<'_, '_> {
         for (operand, ty) in operands.iter().zip(&types) {
             self.expect(operand.local, ty, operand.written);
         }
-        self.apply(row, subject, target, operands.iter().map(|operand| operand.local).collect(), span)
+        let operands: Vec<LocalId> = operands.iter().map(|operand| operand.local).collect();
+        if secrets.contains(&true) {
+            return self.apply_to_secrets((row, subject, target), operands, &secrets, span);
+        }
+        self.apply(row, subject, target, operands, span)
     }
 
     fn explain_refusal(&mut self, rows: &[&'static Operation], subject: &Type, operands: &[Operand<'_>]) -> LocalId {
@@ -292,7 +304,7 @@ impl Body<'_, '_> {
         self.excused(Type::Error)
     }
 
-    fn apply(
+    pub fn apply(
         &mut self,
         row: &'static Operation,
         subject: &Type,

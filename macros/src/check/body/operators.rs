@@ -10,6 +10,7 @@ use syn::{BinOp, Expr, UnOp};
 use super::literals::{integer_literal, small_literal, unwrapped};
 use super::operations::Operand;
 use super::overloads::{is_users, trait_for};
+use super::secrets::operand_type;
 use super::{Body, NO_HINT};
 use crate::ir::{Argument, BinaryOp, LocalId, Place, Rule, UnaryOp, Value};
 use crate::types::{Bound, Scalar, Type};
@@ -48,25 +49,29 @@ impl Body<'_, '_> {
         if let Some(literal) = integer_literal(&unary.expr).filter(|_| negates) {
             return self.integer(literal, true, hint);
         }
-        let operand = self.value(&unary.expr, hint);
-        self.insist_on(&self.ty(operand));
+        let given: LocalId = self.value(&unary.expr, hint);
+        self.insist_on(&self.ty(given));
+        let is_secret: bool = self.is_secret_operand(given);
+        let operand: LocalId = if is_secret { self.unveiled(given) } else { given };
         let (ty, name) = (self.ty(operand), if negates { "Neg" } else { "Not" });
-        if is_users(&ty) || self.is_overloaded(name, std::slice::from_ref(&ty)) {
+        if is_users(&ty) || !is_secret && self.is_overloaded(name, std::slice::from_ref(&ty)) {
             return self.call_operator(name, vec![ty], vec![Argument::Value(operand)], span);
         }
         if !(ty == Type::BOOL && !negates || self.make_scalar(&ty)) || ty.is_excused() {
             return self.operator(
                 if negates { "-" } else { "!" },
                 unary.op,
-                &[Operand { local: operand, written: &unary.expr }],
+                &[Operand { local: given, written: &unary.expr }],
             );
         }
-        if !negates {
+        let result: LocalId = if negates {
+            self.signs.negations.push((operand, span));
+            self.negated(operand, span)
+        } else {
             self.signs.differences.push(operand);
-            return self.define(ty, Value::Unary(UnaryOp::Not, operand), span);
-        }
-        self.signs.negations.push((operand, span));
-        self.negated(operand, span)
+            self.define(ty, Value::Unary(UnaryOp::Not, operand), span)
+        };
+        self.veiled_if(is_secret, result)
     }
 
     pub fn negated(&mut self, operand: LocalId, span: Span) -> LocalId {
@@ -79,6 +84,8 @@ impl Body<'_, '_> {
         let is_literal = takes_cast_type(&cast.expr) && to.integer().is_some();
         let value = self.value(&cast.expr, if is_literal { &to } else { NO_HINT });
         self.insist_on(&self.ty(value));
+        let is_secret: bool = self.is_secret_operand(value);
+        let value: LocalId = if is_secret { self.unveiled(value) } else { value };
         let value: LocalId = to.integer().and_then(|_| self.discriminant(value, cast.as_token.span)).unwrap_or(value);
         let from = self.ty(value);
         if to.is_excused() || from.is_excused() {
@@ -88,7 +95,8 @@ impl Body<'_, '_> {
             if to.integer().is_some_and(Scalar::is_signed) {
                 self.signs.hints.push((value, cast.as_token.span));
             }
-            return self.define(to, Value::Unary(UnaryOp::Cast, value), cast.as_token.span);
+            let result: LocalId = self.define(to, Value::Unary(UnaryOp::Cast, value), cast.as_token.span);
+            return self.veiled_if(is_secret, result);
         }
         let advice = self.checker.conversion_advice(&to, &self.final_type(&from));
         self.error(
@@ -123,6 +131,7 @@ impl Body<'_, '_> {
     }
 
     pub fn right_hint(&mut self, op: BinaryOp, symbol: &str, left: &Type) -> Type {
+        let left: &Type = operand_type(left);
         if is_users(left) {
             let names: [String; 2] = [symbol, symbol.trim_end_matches('=')].map(trait_for);
             return names.iter().find_map(|name| self.only_operand(name, left)).unwrap_or(Type::Error);
@@ -161,7 +170,8 @@ impl Body<'_, '_> {
             return self.excused(Type::Error);
         }
         let (name, operands) = (trait_for(symbol.trim_end_matches('=')), [ty.clone(), other.clone()]);
-        if operands.iter().any(is_users) || self.is_overloaded(&name, &operands) {
+        let (ty, other): (Type, Type) = (operand_type(&ty).clone(), operand_type(&other).clone());
+        if is_users(&ty) || is_users(&other) || self.is_overloaded(&name, &operands) {
             return self.call_operator(
                 &name,
                 operands.into(),
@@ -179,6 +189,9 @@ impl Body<'_, '_> {
                 return self.mismatch(&other, &ty, &binary.left);
             }
             return self.operator(symbol, binary.op, &operands);
+        }
+        if self.is_secret(left) || self.is_secret(right) {
+            return self.secret_scalars(op, symbol, binary, [left, right]);
         }
         let is_logic = ty == Type::BOOL && matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor);
         if !is_logic && !self.make_scalar(&ty) {
@@ -207,17 +220,24 @@ impl Body<'_, '_> {
     }
 
     fn comparison(&mut self, binary: &syn::ExprBinary) -> LocalId {
-        let span = binary.op.span();
-        let mut left = self.value(&binary.left, NO_HINT);
+        let left: LocalId = self.value(&binary.left, NO_HINT);
         self.insist_on(&self.ty(left));
-        let hint = Some(self.ty(left)).filter(|ty| !ty.is_uint());
-        let mut right = self.value(&binary.right, hint.as_ref().unwrap_or(NO_HINT));
+        let hint = Some(operand_type(&self.ty(left)).clone()).filter(|ty| !ty.is_uint());
+        let right: LocalId = self.value(&binary.right, hint.as_ref().unwrap_or(NO_HINT));
+        let fact: LocalId = self.compared(binary, left, right);
+        self.veiled_if(self.is_secret(left) || self.is_secret(right), fact)
+    }
+
+    /// A plain `bool`, also of secrets.
+    fn compared(&mut self, binary: &syn::ExprBinary, left: LocalId, right: LocalId) -> LocalId {
+        let span = binary.op.span();
+        let (first, second) =
+            (Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right });
+        let (mut left, mut right) = (self.unveiled(left), self.unveiled(right));
         let (a, b) = (self.ty(left), self.ty(right));
         if a.is_excused() || b.is_excused() {
             return self.excused(Type::BOOL);
         }
-        let (first, second) =
-            (Operand { local: left, written: &binary.left }, Operand { local: right, written: &binary.right });
         // A descriptor and a scalar compare through their sign against 0.
         if a.is_uint() && self.is_scalar(&b) {
             (left, right) =
@@ -233,6 +253,7 @@ impl Body<'_, '_> {
             };
             return self.excused(Type::BOOL);
         }
+        (left, right) = (self.unveiled(left), self.unveiled(right));
         let ty = self.ty(left);
         let is_equality = matches!(binary.op, BinOp::Eq(_) | BinOp::Ne(_));
         let mut zeros: [bool; 2] =

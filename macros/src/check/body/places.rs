@@ -74,14 +74,16 @@ impl Body<'_, '_> {
             }
             Expr::Field(field) => {
                 let whole: Target = self.referent(&field.base, NO_HINT);
-                match self.find_part(&Constructor::of(self.target_type(&whole)), &field.member) {
-                    Some((position, ty)) => Target { place: whole.place.then(Step::Part(position)), ty, ..whole },
-                    None => Target::new(whole.place, Type::Error, Access::Mutable),
-                }
+                self.part_of_secret(whole, field.dot_token.span, |body, whole| {
+                    match body.find_part(&Constructor::of(body.target_type(&whole)), &field.member) {
+                        Some((position, ty)) => Target { place: whole.place.then(Step::Part(position)), ty, ..whole },
+                        None => Target::new(whole.place, Type::Error, Access::Mutable),
+                    }
+                })
             }
             Expr::Index(index) => {
                 let whole: Target = self.referent(&index.expr, NO_HINT);
-                self.indexed(whole, index)
+                self.part_of_secret(whole, index.bracket_token.span.join(), |body, whole| body.indexed(whole, index))
             }
             other => {
                 let first: LocalId = self.code.locals.len();

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use limbfuse_core::error::ArithError;
-use limbfuse_core::operations::Failure;
 use num_bigint::BigInt;
 use num_traits::{One, ToPrimitive, Zero};
 
@@ -218,11 +217,10 @@ impl<'a> Machine<'a> {
             Value::Operation { row, subject, operands, site, .. } => {
                 let operands: Vec<&Known> = operands.iter().map(|&operand| &frame.values[operand]).collect();
                 self.spend(steps_of(row, subject, &operands))?;
-                let inner: &Type = if row.failure == Failure::AsResult { &ty.children()[0] } else { ty };
+                let gives_result: bool = matches!(ty, Type::Result(_));
+                let inner: &Type = if gives_result { &ty.children()[0] } else { ty };
                 match (operations::apply(self.program, row.op, subject, &operands, inner), site) {
-                    (outcome, _) if row.failure == Failure::AsResult => {
-                        self.result(outcome.map_err(stored_error), inner)
-                    }
+                    (outcome, _) if gives_result => self.result(outcome.map_err(stored_error), inner),
                     (Ok(value), _) => value,
                     (Err(error), site) => {
                         return Err(site.clone().map_or(Stop::AfterError, |site| Stop::Failed(error, site)));
