@@ -63,6 +63,12 @@ bigint_kernel! {
     }
 
     #[kernel]
+    pub fn pow_mod_secret<U: Unsigned>(a: U, _b: U, m: &U) -> U {
+        let (exponent, modulus) = (Secret::new(*m >> 1), Secret::new(*m));
+        a.pow_mod(exponent, modulus).0.declassify()
+    }
+
+    #[kernel]
     pub fn mul_wide<U: Unsigned>(a: U, b: U, _m: U) -> Wide<U> {
         a * b
     }

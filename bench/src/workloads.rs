@@ -95,6 +95,7 @@ pub fn rows() -> Vec<Row> {
     let powers = [
         at_widths!(pow_mod, own: 256 384 512 1024 1056 1184 1536 2048 2080 3072 4096 6144 8192),
         at_widths!(pow_mod_one, one: 512 1024 1536 2048 3072 4096),
+        at_widths!(pow_mod_secret, one: 1024 2048),
         vec![row!(pow_mod_even, kernels::pow_mod<Uint<2048>>, 2048, 1, own)],
         at_widths!(pow_65537_one, one: 1024 2048 4096),
     ];
@@ -142,7 +143,7 @@ impl Row {
     /// Dedicated squares and tensor cores can pass it. For Euclid's algorithm only memory is counted.
     pub fn card_limit(&self) -> f64 {
         let (wide_products, values_moved) = match self.name {
-            "pow_mod" | "pow_mod_one" | "pow_mod_even" => (2.4 * self.bits as f64, 4.0),
+            "pow_mod" | "pow_mod_one" | "pow_mod_even" | "pow_mod_secret" => (2.4 * self.bits as f64, 4.0),
             "pow_65537" | "pow_65537_one" => (34.0, 3.0),
             "mul_wide" => (1.0, 4.0),
             "mul_mod" => (2.0, 4.0),

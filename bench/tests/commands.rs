@@ -88,3 +88,10 @@ fn the_cpu_benchmark_completes() {
     let (passed, text) = printed(env!("CARGO_BIN_EXE_bench-cpu"), "--count 4");
     assert!(passed && text.matches("times arkworks' time").count() == 3, "{text}");
 }
+
+/// The simulator's time says nothing of a card's, so either verdict will do.
+#[test]
+fn the_timing_test_gives_both_statistics() {
+    let (_, text) = printed(env!("CARGO_BIN_EXE_bench-leak"), "--samples 20");
+    assert!(text.contains("20 samples: |t| is ") && text.contains("for the ordinary one"), "{text}");
+}

@@ -22,6 +22,8 @@ mod manual {
     mod composition {}
     #[doc = include_str!("../../docs/across.md")]
     mod across {}
+    #[doc = include_str!("../../docs/secrets.md")]
+    mod secrets {}
     #[doc = include_str!("../../docs/host.md")]
     mod host {}
     #[doc = include_str!("../../docs/machines.md")]
