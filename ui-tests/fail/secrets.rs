@@ -11,6 +11,7 @@ mod control {
             match word { 0 => {} _ => {} } // error
             assert!(key > 1); // error
             let Secret { value } = key; // error
+            let _ = Secret { value: 1u32 }; // error
             let _ = key.value; // error
             key // error
         }

@@ -13,7 +13,15 @@ use zeroize::{Zeroize, Zeroizing};
 
 use crate::{assert_outputs, on_each_device};
 
+mod imported {
+    limbfuse::bigint_kernel! {
+        pub fn raised<U: Unsigned>(x: U, d: &Secret<U>, n: &U) -> Secret<U> { x.pow_mod(d, n) }
+    }
+}
+
 bigint_kernel! {
+    use imported::raised;
+
     type U256 = Uint<256>;
 
     #[modulus = 0x30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47]
@@ -58,7 +66,13 @@ bigint_kernel! {
         ([(cube(x) - y.square() + 1).value(), (-y.double()).value(), x.pow(b).value(), inverse.value()], exists)
     }
 
-    #[kernel] fn sign(message: U256, d: &Secret<U256>, n: &U256) -> U256 { message.pow_mod(d, n).declassify() }
+    #[kernel]
+    fn scalars(a: Secret<u128>, b: Secret<u128>, rows: &[[u64; 300]; 2]) -> [Secret<u128>; 6] {
+        let (x, y, row) = (a as i64, b as i64, select(a < b, rows[0], rows[1]));
+        [a * b + (a >> 70), (a <= b) as u128 * b, (x < y) as u128, (-x >> 3) as u128, (a as u8 - b as u8) as u128, row[299] as u128]
+    }
+
+    #[kernel] fn sign(message: U256, d: &Secret<U256>, n: &U256) -> U256 { raised(message, d, n).declassify() }
     #[kernel] fn sign_openly(message: U256, d: &U256, n: &U256) -> U256 { message.pow_mod(d, n) }
 
     struct Key { d: U256, digits: [u8; 2] }
@@ -197,6 +211,28 @@ fn one_thread_is_right_and_has_one_trace() {
 fn several_lanes_are_right_and_have_one_trace() {
     assert_right_and_even::<Uint<288>>(4);
     assert_right_and_even::<Uint<96>>(32);
+}
+
+#[test]
+fn scalars_are_right_and_have_one_trace() {
+    for device in [Device::cpu(), gpu()] {
+        let kernel = scalars::load(&device).unwrap();
+        assert_one_trace(&device, &cases::<Uint<128>>(), |case| {
+            let [a, b, _] = case.map(|value| u128::try_from(BigUint::from(value)).unwrap());
+            let found =
+                kernel.run(&[Secret::new(a)], &[Secret::new(b)], &[[1; 300], [2; 300]]).unwrap().get(0).unwrap();
+            let (x, y) = (a as i64, b as i64);
+            let expected = [
+                a.wrapping_mul(b).wrapping_add(a >> 70),
+                u128::from(a <= b) * b,
+                (x < y).into(),
+                (x.wrapping_neg() >> 3) as u128,
+                (a as u8).wrapping_sub(b as u8).into(),
+                if a < b { 1 } else { 2 },
+            ];
+            assert_eq!(found.map(Secret::declassify), expected);
+        });
+    }
 }
 
 #[test]

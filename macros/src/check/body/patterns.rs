@@ -14,6 +14,7 @@ use super::constructors::{Constructor, Part};
 use super::inference::Variable;
 use super::places::Access;
 use super::scopes::Name;
+use crate::check::naming::DECLASSIFY;
 use crate::diagnostics::counted;
 use crate::ir::{Brackets, Known, LocalId, Value};
 use crate::types::Type;
@@ -188,6 +189,10 @@ impl Body<'_, '_> {
                 let mode: BindingMode = if is_shared { BindingMode::Shared } else { BindingMode::Mutable };
                 Pattern::Deref(Box::new(self.subpattern(written, referent, mode)))
             }
+            _ if ty.secret_value().is_some() => self.refuse(
+                written,
+                format!("a pattern cannot look into a secret; use its fields, or `==` and `select`, or {DECLASSIFY}"),
+            ),
             _ => self.value_pattern(written, &ty, mode),
         }
     }
