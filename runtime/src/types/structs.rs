@@ -45,8 +45,8 @@ macro_rules! __struct_element {
             $crate::__private::c_layout(&[$(<$ty as $crate::Element>::LAYOUT),*]);
         const NESTED_BYTES: ::core::primitive::usize = ::core::mem::size_of::<Self>()
             + if <Self as $crate::Element>::__PLAIN.is_some() { 0 } else { $crate::__private::total(&[$(<$ty as $crate::Element>::NESTED_BYTES),*]) };
-        // SAFETY: these are all its fields.
         const __PLAIN: ::core::option::Option<$crate::__private::Plain<Self>> =
+            // SAFETY: these are all its fields.
             unsafe { $crate::__private::Plain::if_made_of(&[$($crate::__private::Plain::<$ty>::SIZE),*]) };
 
         fn blank() -> Self {
