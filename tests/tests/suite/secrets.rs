@@ -328,7 +328,7 @@ fn secrets_go_in_structs_and_structs_in_secrets() {
 #[test]
 fn the_host_hides_and_wipes_a_secret() {
     let mut secret = Secret::new([7u32; 3]);
-    assert_eq!(format!("{secret:?} {:#?}", Some(secret).unwrap()), "Secret(..) Secret(..)");
+    assert_eq!(format!("{secret:?} {secret:#?}"), "Secret(..) Secret(..)");
     secret.zeroize();
     assert_eq!(secret.declassify(), [0; 3]);
 }
