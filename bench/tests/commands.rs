@@ -93,5 +93,5 @@ fn the_cpu_benchmark_completes() {
 #[test]
 fn the_timing_test_gives_both_statistics() {
     let (_, text) = printed(env!("CARGO_BIN_EXE_bench-leak"), "--samples 20");
-    assert!(text.contains("20 samples: |t| is ") && text.contains("for the ordinary one"), "{text}");
+    assert!(text.contains("on the residue engine") && text.contains("for the ordinary power"), "{text}");
 }

@@ -82,6 +82,8 @@ pub const HEADERS: &[(&str, &str)] = headers![
     "limbfuse/stages/leftovers.cuh",
     "limbfuse/stages/queue.cuh",
     "limbfuse/stages/raise.cuh",
+    "limbfuse/stages/raise_secretly.cuh",
+    "limbfuse/stages/rebase.cuh",
     "limbfuse/stages/residue_jobs.cuh",
     "limbfuse/stages/survey.cuh",
     "limbfuse/tensor_engine.cuh",

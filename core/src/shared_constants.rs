@@ -29,6 +29,8 @@ shared! {
     MAX_RESIDUE_BITS = 4160;
     /// The jobs that a block of the residue engine has in hand divide this.
     RESIDUE_JOB_MULTIPLE = 768;
+    /// The bits of a secret exponent that one of its products takes.
+    SECRET_WINDOW = 2;
     /// The lowest bits of a failure report's first word, which hold the error's code.
     REPORT_CODE_BITS = 8;
     /// The bits above those, which hold the site.

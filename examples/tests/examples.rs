@@ -43,3 +43,44 @@ examples! {
 fn hand_written_cuda() {
     assert_passes(env!("CARGO_BIN_EXE_dot_product"), "cuda", "", "equals num-bigint's");
 }
+
+fn openssl(folder: &std::path::Path, arguments: &str) {
+    let output = Command::new("openssl").args(arguments.split_whitespace()).current_dir(folder).output();
+    let output = output.expect("this test needs the program `openssl`");
+    assert!(output.status.success(), "{arguments}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+#[test]
+fn openssl_verifies_what_rsa_signs_with_its_keys() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &str| folder.path().join(name);
+    openssl(folder.path(), "genrsa -out key.pem 2048");
+    openssl(folder.path(), "genrsa -traditional -3 -out old.pem 2048");
+    let old = std::fs::read_to_string(at("old.pem")).unwrap();
+    std::fs::write(at("edited.pem"), format!("\u{feff}{}\r\n", old.replace('\n', "\r\n"))).unwrap();
+    std::fs::write(at("letter"), "Dear reader,").unwrap();
+    std::fs::write(at("empty"), "").unwrap();
+    for (device, given, key) in [("cuda", "key.pem", "key.pem"), ("cpu", "edited.pem", "old.pem")] {
+        let [given, letter, empty] = [given, "letter", "empty"].map(|name| at(name).display().to_string());
+        assert_passes(env!("CARGO_BIN_EXE_rsa"), device, &format!("--key {given} {letter} {empty}"), "empty.sig");
+        for name in ["letter", "empty"] {
+            openssl(folder.path(), &format!("dgst -sha256 -prverify {key} -signature {name}.sig {name}"));
+        }
+    }
+}
+
+#[test]
+fn rsa_says_why_a_key_will_not_do() {
+    let folder = tempfile::tempdir().unwrap();
+    openssl(folder.path(), "genrsa -out private 1024");
+    for (making, cause) in [
+        ("rsa -in private -out key", "has 1024 bits"),
+        ("rsa -in private -pubout -out key", "no private key"),
+        ("rsa -in private -aes128 -passout pass:word -out key", "passphrase"),
+    ] {
+        openssl(folder.path(), making);
+        let mut rsa = Command::new(env!("CARGO_BIN_EXE_rsa"));
+        let output = rsa.arg("--key").arg(folder.path().join("key")).env("LIMBFUSE_DEVICE", "cpu").output().unwrap();
+        assert!(!output.status.success() && String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}

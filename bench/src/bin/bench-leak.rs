@@ -55,8 +55,8 @@ fn welch_t(samples: &[Sample]) -> f64 {
 
 fn largest_t(count: u32, mut run: impl FnMut([U; 3]) -> Result<(), Error>) -> Result<f64, Error> {
     let mut random: ChaCha8Rng = ChaCha8Rng::seed_from_u64(1);
-    // The fixed operands have the lengths of random ones, and nearly no bits set.
-    let fixed: [U; 3] = [U::ONE << 255 | U::ONE, U::ONE << 255, U::ONE << 255 | U::from(3)];
+    // The fixed operands have the lengths of random ones, and few bits set. The modulus has a prime of the residue engine.
+    let fixed: [U; 3] = [U::ONE << 255 | U::ONE, U::ONE << 255, (U::ONE << 225 | U::ONE).mul_scalar(u32::MAX >> 1)];
     let mut input = |_| {
         let [base, exponent, modulus] = random.random::<[[u32; 8]; 3]>().map(U::from_limbs);
         if random.random() { (true, fixed) } else { (false, [base, exponent, modulus | U::ONE]) }
@@ -78,13 +78,18 @@ fn largest_t(count: u32, mut run: impl FnMut([U; 3]) -> Result<(), Error>) -> Re
 
 fn run(Options { samples, lanes }: Options) -> Result<(), Failure> {
     let (device, options): (Device, LoadOptions) = (Device::cuda(0)?, LoadOptions::new().lanes(lanes));
-    let (secret, ordinary) = (secret::load_with(&device, options)?, ordinary::load_with(&device, options)?);
     let (mut hidden, mut plain): (Buffer<Secret<U>>, Buffer<U>) = (device.zeros(1)?, device.zeros(1)?);
-    let of_secret: f64 = largest_t(samples, |operands| secret.run_into(1, &Secret::new(operands), &mut hidden))?;
-    let of_ordinary: f64 = largest_t(samples, |operands| ordinary.run_into(1, &operands, &mut plain))?;
-    println!(
-        "{device}, {samples} samples: |t| is {of_secret:.2} for the secret power, and {of_ordinary:.2} for the ordinary one"
-    );
+    println!("{device}, {samples} samples of each");
+    let mut of_secret: f64 = 0.0;
+    for (engine, is_residue) in [("integer", false), ("residue", true)] {
+        let kernel = secret::load_with(&device, options.residue_engine(is_residue))?;
+        let t: f64 = largest_t(samples, |operands| kernel.run_into(1, &Secret::new(operands), &mut hidden))?;
+        println!("|t| is {t:.2} for the secret power on the {engine} engine");
+        of_secret = of_secret.max(t);
+    }
+    let kernel = ordinary::load_with(&device, options.residue_engine(false))?;
+    let of_ordinary: f64 = largest_t(samples, |operands| kernel.run_into(1, &operands, &mut plain))?;
+    println!("|t| is {of_ordinary:.2} for the ordinary power");
     match (of_secret < THRESHOLD, of_ordinary < THRESHOLD) {
         (false, _) => Err("the secret power leaks".into()),
         (_, true) => Err("the test misses the ordinary power's leak; take more samples, or a quieter machine".into()),

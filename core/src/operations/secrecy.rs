@@ -73,6 +73,11 @@ pub fn all_rows() -> impl Iterator<Item = &'static Operation> {
 }
 
 impl Operation {
+    /// Whether it stands for another row where an operand is secret.
+    pub fn is_twin(&self) -> bool {
+        self.op.secrecy() == Secrecy::Twin(self.device)
+    }
+
     /// The row that stands for this one where an operand is secret.
     pub fn for_secrets(&'static self) -> &'static Operation {
         TWINS.iter().find(|(row, _)| std::ptr::eq(*row, self)).map_or(self, |(_, twin)| twin)

@@ -51,12 +51,13 @@ impl Body<'_> {
         let Pause { number, queue, saved } = pause;
         let pushes: String = saved.iter().map(|&each| format!("instance.push({}); ", self.local(each))).collect();
         let leave: String = format!("{pushes}instance.push({number}u); return {{}};");
-        let (Some(queue), Value::Operation { operands, .. }) = (queue, value) else {
+        let (Some(queue), Value::Operation { row, operands, .. }) = (queue, value) else {
             return format!("resume{number}: {in_place} if (instance.is_pausing) {{ {leave} }}");
         };
+        let power: &str = if row.is_twin() { "secret_power" } else { "power" };
         format!(
-            "#if LIMBFUSE_QUEUE_{queue}\nbegin_power(instance, {queue}, {});{} {leave}\n\
-             resume{number}: end_power(instance, {});\n#else\n{in_place}\n#endif",
+            "#if LIMBFUSE_QUEUE_{queue}\nbegin_{power}(instance, {queue}, {});{} {leave}\n\
+             resume{number}: end_{power}(instance, {});\n#else\n{in_place}\n#endif",
             list(operands.iter().map(|&operand| self.local(operand))),
             self.failure_check(value),
             self.local(result),

@@ -120,6 +120,8 @@ impl Task {
 pub struct PowerQueue {
     pub descriptor: Type,
     pub exponent: Type,
+    /// A power of secrets has a queue to itself, so that the jobs have one modulus. This is its function and local.
+    pub secret: Option<(usize, LocalId)>,
 }
 
 /// A `Let` at which an instance may pause: a power, or a call that leads to one.

@@ -13,6 +13,7 @@ mod references;
 mod share;
 mod size;
 mod stages;
+mod uniform;
 mod unroll;
 mod work;
 
@@ -52,7 +53,7 @@ pub fn lower(program: &mut Program, diagnostics: &mut Diagnostics) {
         device.functions.last_mut().filter(|kernel| !kernel.kind.gathers()).into_iter().for_each(byte_results::run);
         let mut device: DeviceCode = inline::run(program, device);
         device.has_secrets = has_secrets;
-        device.stages = stages::run(program, &device.functions, has_secrets);
+        device.stages = stages::run(program, &device.functions);
         device.tasks = work::tasks(&device.functions, &|id, local| device.stages.pauses[id].get(&local)?.queue);
         program.kernels[index].device = device;
         program.is_valid = diagnostics.count() == 0;

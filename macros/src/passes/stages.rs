@@ -1,11 +1,11 @@
 //! Finds where a kernel can pause for the residue engine, and what each function must save there.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use limbfuse_core::kind::Kind;
-use limbfuse_core::operations::Op;
 use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
 
+use super::uniform::{modulus_of, powers_with_one_modulus};
 use super::work::Literals;
 use crate::ir::{
     Argument, Callee, ExponentBits, Function, LocalId, Mention, Passing, Pause, PowerQueue, Program, Room, Stages,
@@ -71,19 +71,20 @@ impl Lifetimes {
 }
 
 /// The functions come callees first.
-pub fn run(program: &Program, functions: &[Function], has_secrets: bool) -> Stages {
+pub fn run(program: &Program, functions: &[Function]) -> Stages {
     let mut stages = Stages::default();
     // No bound on a frame follows from the widths alone, if a const parameter is a length.
     let has_open_len = |ty: &Type| matches!(ty, Type::Array(_, len) if matches!(**len, Type::Generic(_)));
     let is_unbounded =
         |function: &Function, local: LocalId| program.contains(&function.code.locals[local].ty, &has_open_len);
     let (mut stacks, mut most_pauses): (Vec<Room>, Vec<Option<u32>>) = Default::default();
-    // The instances of a block stay together, and a queue looks at the values of its jobs.
+    // The instances of a block stay together.
     let is_block: bool = functions.last().is_some_and(|kernel| matches!(kernel.kind, Kind::Block(_)));
-    let first_pausing: usize = if is_block || has_secrets { functions.len() } else { combining_count(functions) };
+    let first_pausing: usize = if is_block { functions.len() } else { combining_count(functions) };
+    let with_one_modulus: HashSet<(usize, LocalId)> = powers_with_one_modulus(functions);
     for (id, function) in functions.iter().enumerate() {
         let pauses: HashMap<LocalId, Pause> =
-            if id < first_pausing { HashMap::new() } else { pauses_of(function, &mut stages) };
+            if id < first_pausing { HashMap::new() } else { pauses_of(function, &with_one_modulus, &mut stages) };
         let copies = (0..function.parameters.len())
             .filter(|&local| function.is_kernel() && function.parameters[local].is_copied());
         if pauses
@@ -114,7 +115,13 @@ pub fn run(program: &Program, functions: &[Function], has_secrets: bool) -> Stag
     stages
 }
 
-fn pauses_of(function: &Function, stages: &mut Stages) -> HashMap<LocalId, Pause> {
+/// `stages` has the pauses of all functions before this one.
+fn pauses_of(
+    function: &Function,
+    with_one_modulus: &HashSet<(usize, LocalId)>,
+    stages: &mut Stages,
+) -> HashMap<LocalId, Pause> {
+    let id: usize = stages.pauses.len();
     let (code, literals) = (&function.code, Literals::of(&function.code));
     let mut found: Vec<(LocalId, Option<usize>, &[Argument])> = Vec::new();
     for (local, value) in each_value(&code.statements) {
@@ -125,11 +132,16 @@ fn pauses_of(function: &Function, stages: &mut Stages) -> HashMap<LocalId, Pause
                 found.push((local, None, arguments));
             }
             Value::Operation { row, subject, operands, .. }
-                if matches!(row.op, Op::PowMod | Op::PowModPrepared | Op::PowMontgomery)
+                if modulus_of(value).is_some()
+                    && (!row.is_twin() || with_one_modulus.contains(&(id, local)))
                     && !matches!(subject, Type::Uint(descriptor) if descriptor.bits > MAX_RESIDUE_BITS)
                     && !matches!(literals.exponent_bits(operands[1]), ExponentBits::Known(..FEWEST_EXPONENT_BITS)) =>
             {
-                let queue = PowerQueue { descriptor: subject.clone(), exponent: code.locals[operands[1]].ty.clone() };
+                let queue = PowerQueue {
+                    descriptor: subject.clone(),
+                    exponent: code.locals[operands[1]].ty.clone(),
+                    secret: row.is_twin().then_some((id, local)),
+                };
                 let index: usize = stages.queues.iter().position(|each| *each == queue).unwrap_or(stages.queues.len());
                 stages.queues.extend((index == stages.queues.len()).then_some(queue));
                 found.push((local, Some(index), &[]));

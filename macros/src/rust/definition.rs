@@ -135,11 +135,13 @@ impl Emitter<'_> {
 
     fn stages(&self, Stages { queues, most_pauses, stack, moves, .. }: &Stages, source: &str) -> TokenStream {
         let exponent_widths = queues.iter().map(|queue| self.bits(&queue.exponent));
+        let are_secret = queues.iter().map(|queue| queue.secret.is_some());
         let (most_pauses, Room { fixed, generic_numbers }) = (optional(*most_pauses), stack);
         code! {
             ::limbfuse::__private::Stages {
                 source: #source,
                 exponent_widths: ::std::vec![#(#exponent_widths),*],
+                are_secret: &[#(#are_secret),*],
                 most_pauses: #most_pauses,
                 moves: #moves,
                 stack_bytes: #fixed,

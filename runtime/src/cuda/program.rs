@@ -60,6 +60,8 @@ pub(crate) struct Staged {
     pub fewest_instances: usize,
     /// A wave of instances fills the engine best if it is a multiple of this.
     pub wave_multiple: usize,
+    /// Whether its scratch must be wiped.
+    pub has_secrets: bool,
 }
 
 /// The jobs that the residue engine has in hand at once, and the fewest for which a last round of it pays.
@@ -79,6 +81,8 @@ pub(crate) struct PowerQueue {
     /// For one modulus, and for own moduli.
     pub rounds: [Round; 2],
     pub widest_window: u32,
+    /// If so, it builds its own tables in the scratch.
+    pub is_secret: bool,
     pub groups: usize,
     pub tables: Arc<DeviceMemory>,
 }

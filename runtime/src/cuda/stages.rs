@@ -11,7 +11,7 @@ use super::launch::Parameters;
 use super::program::{PowerQueue, Staged};
 use super::{DeviceMemory, Queue, driver_error};
 use crate::Error;
-use crate::residue::{matrix_bytes, value_bytes};
+use crate::residue::{matrix_bytes, table_bytes, value_bytes};
 
 /// A `QueueHead`, whose first word counts its jobs.
 type Head = [u32; 4];
@@ -32,6 +32,7 @@ struct Layout {
     values: usize,
     windows: usize,
     matrix: usize,
+    tables: usize,
     end: usize,
 }
 
@@ -44,7 +45,7 @@ impl Staged {
         let rows: usize = instances.next_multiple_of(RESIDUE_JOB_MULTIPLE as usize);
         let in_hand = |queue: &PowerQueue| queue.rounds[0].jobs.max(queue.rounds[1].jobs).min(rows);
         let mut end: usize = 0;
-        let [_, stack_ends, jobs, frames, values, windows, matrix] = [
+        let [_, stack_ends, jobs, frames, values, windows, matrix, tables] = [
             size_of::<Head>() * self.queues.len(),
             size_of::<u32>() * instances,
             JOB_BYTES * instances * self.queues.len(),
@@ -53,13 +54,14 @@ impl Staged {
             // A sliding window keeps the square beside its entries.
             self.largest(|queue| ((1 << queue.widest_window) + 1) * in_hand(queue) * value_bytes(queue.groups)),
             self.largest(|queue| matrix_bytes(queue.groups)),
+            self.largest(|queue| if queue.is_secret { table_bytes(queue.groups) } else { 0 }),
         ]
         .map(|bytes| {
             let start: usize = end;
             end += bytes.next_multiple_of(ALIGNMENT);
             start
         });
-        Layout { instances, stack_ends, jobs, frames, values, windows, matrix, end }
+        Layout { instances, stack_ends, jobs, frames, values, windows, matrix, tables, end }
     }
 
     /// The instances of a full wave. Each batch's next part must stay aligned.
@@ -92,12 +94,13 @@ impl Queue {
                     allocated => scratch.insert(allocated?),
                 },
             };
-            for first in (0..count).step_by(layout.instances) {
+            let launched: Result<(), Error> = (0..count).step_by(layout.instances).try_for_each(|first| {
                 let wave: Parameters = parameters.part(first, layout.instances.min(count - first));
                 // SAFETY: the caller's promise, and the scratch has room for the layout.
-                unsafe { self.launch_wave(staged, wave, &layout, memory) }?;
-            }
-            return Ok(true);
+                unsafe { self.launch_wave(staged, wave, &layout, memory) }
+            });
+            let wiped: Result<(), Error> = if staged.has_secrets { memory.fill(self, 0, layout.end) } else { Ok(()) };
+            return launched.and(wiped).map(|()| true);
         }
         tracing::warn!("the card has no room for the residue engine's scratch, so the powers run in place");
         Ok(false)
@@ -154,10 +157,11 @@ impl Queue {
                     &sizes.map(|size| size as u64),
                     &[
                         queue.widest_window.into(),
-                        queue.tables.address,
+                        if queue.is_secret { at(layout.tables) } else { queue.tables.address },
                         at(layout.values),
                         at(layout.windows),
                         at(layout.matrix),
+                        queue.tables.address,
                     ],
                 ]
                 .concat();

@@ -82,10 +82,8 @@ pub(super) fn parts(kernel: &Definition, plan: &Plan) -> Vec<Part> {
         }
         parts.push(own(stages.source, macros, *shape));
         for queue in queues.iter().flatten() {
-            for step in Step::ALL {
-                parts.push(engine_part(kernel.name, step, queue, card));
-            }
-            parts.push(leftovers_part(kernel.name, queue, card));
+            parts.extend(Step::all(queue.is_secret).iter().map(|&step| engine_part(kernel.name, step, queue, card)));
+            parts.extend(queue.leftovers.map(|shape| leftovers_part(kernel.name, queue, shape, card)));
         }
     }
     if matches!(kernel.kind, Kind::ReduceByKey | Kind::Filter) {
@@ -105,7 +103,8 @@ fn engine_part(name: &'static str, step: Step, queue: &QueuePlan, card: Card) ->
     } else {
         (shape.threads, shape.blocks) = SMALL_BLOCK;
     }
-    let job = Job::new(name, step.source(shape), card.architecture, needs);
+    let macros: &str = if queue.is_secret { "#define LIMBFUSE_CONSTANT_TIME\n" } else { "" };
+    let job = Job::new(name, macros.to_owned() + &step.source(shape), card.architecture, needs);
     Part {
         job,
         block_size: shape.threads as u32,
@@ -117,7 +116,8 @@ fn engine_part(name: &'static str, step: Step, queue: &QueuePlan, card: Card) ->
 
 fn leftovers_part(
     name: &'static str,
-    QueuePlan { limbs, exponent_limbs, leftovers, rounds, .. }: &QueuePlan,
+    QueuePlan { limbs, exponent_limbs, rounds, .. }: &QueuePlan,
+    leftovers: Shape,
     card: Card,
 ) -> Part {
     let source: String = format!(
@@ -128,7 +128,7 @@ fn leftovers_part(
     );
     let job = Job::new(name, source, card.architecture, Needs::default());
     // Where it takes all own moduli, short blocks keep the card full to the end.
-    Part::on_lanes(job, *leftovers, rounds[1].fewest.map(|_| SMALL_BLOCKS_A_MULTIPROCESSOR))
+    Part::on_lanes(job, leftovers, rounds[1].fewest.map(|_| SMALL_BLOCKS_A_MULTIPROCESSOR))
 }
 
 /// Compiles several parts side by side, and gives the error of the first. A single one starts no thread.
@@ -165,16 +165,35 @@ pub(super) fn program(
         kernel.combiner.as_ref().and_then(|combiner| combiner.source).and_then(|_| launchers.next());
     let mut staged: Option<Staged> = None;
     if let (Some(stages), Some(plan), Some(stage)) = (&kernel.stages, &plan.staged, launchers.next()) {
-        let mut power_queue = |&QueuePlan { limbs, exponent_limbs, shapes, rounds, widest_window, .. }: &QueuePlan| {
-            let (kernels, groups) = (launchers.by_ref().take(Step::ALL.len() + 1).collect(), shapes[0].groups);
-            let tables: Arc<_> = queue.residue_tables(groups)?;
-            Ok::<_, Error>(PowerQueue { kernels, limbs, exponent_limbs, rounds, widest_window, groups, tables })
-        };
+        let mut power_queue =
+            |&QueuePlan { limbs, exponent_limbs, shapes, rounds, widest_window, is_secret, leftovers }: &QueuePlan| {
+                let count: usize = Step::all(is_secret).len() + usize::from(leftovers.is_some());
+                let (kernels, groups) = (launchers.by_ref().take(count).collect(), shapes[0].groups);
+                let tables: Arc<_> = queue.residue_tables(groups)?;
+                Ok::<_, Error>(PowerQueue {
+                    kernels,
+                    limbs,
+                    exponent_limbs,
+                    rounds,
+                    widest_window,
+                    is_secret,
+                    groups,
+                    tables,
+                })
+            };
         let queues =
             plan.queues.iter().map(|each| each.as_ref().map(&mut power_queue).transpose()).collect::<Result<_, _>>()?;
         let (&StagedPlan { frame_bytes, fewest_instances, wave_multiple, .. }, most_pauses) =
             (plan, stages.most_pauses);
-        staged = Some(Staged { stage, queues, most_pauses, frame_bytes, fewest_instances, wave_multiple });
+        staged = Some(Staged {
+            stage,
+            queues,
+            most_pauses,
+            frame_bytes,
+            fewest_instances,
+            wave_multiple,
+            has_secrets: kernel.has_secrets,
+        });
     }
     Ok((Program { whole, staged, combining, tile: plan.tile, runs_long: kernel.runs_long }, !cached.contains(&false)))
 }

@@ -79,6 +79,8 @@ pub struct Stages {
     pub source: &'static str,
     /// The width of each queue's exponents.
     pub exponent_widths: Vec<u32>,
+    /// Whether each queue's powers are of secrets, which have one modulus.
+    pub are_secret: &'static [bool],
     /// How often an instance can pause, or `None` where a loop decides that.
     pub most_pauses: Option<u32>,
     /// The values other than scalars that its code moves at all pauses together.

@@ -3,7 +3,7 @@
 use limbfuse_core::descriptor::LIMB_BITS;
 use limbfuse_core::kind::{Kind, MAX_SHARED_BYTES};
 use limbfuse_core::operations::Work;
-use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
+use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS, SECRET_WINDOW};
 use num_integer::Integer;
 
 use super::shape::{Load, Shape, heaviest};
@@ -11,7 +11,7 @@ use super::{Definition, LoadOptions, Stages, Task};
 use crate::Error;
 use crate::card::{Card, FIRST_TENSOR_ARCHITECTURE};
 use crate::cuda::Round;
-use crate::residue::{self, Moduli};
+use crate::residue::{self, MAX_SECRET_BITS, Moduli};
 
 const WARPGROUP_ARCHITECTURE: u32 = 90;
 /// Below these widths the other engines are as fast. Short exponents have more to lose to the conversions.
@@ -25,6 +25,8 @@ const MOST_MOVES: usize = 256;
 /// The other engines do a round's jobs in about this many times the residue engine's time.
 const ROUND_SPEEDUP: f64 = 2.0;
 const ROUND_SPEEDUP_FOR_SHORT_EXPONENTS: f64 = 1.3;
+/// A batch of secrets pays from one part in this many of a round.
+const SECRET_ROUND_SHARE: usize = 4;
 /// One more bit would double the scratch, for under 2% of the time.
 const WIDEST_WINDOW: u32 = 5;
 const WINDOW_FOR_SCALARS: u32 = 3;
@@ -66,8 +68,9 @@ pub(super) struct QueuePlan {
     pub shapes: [residue::Shape; 2],
     pub rounds: [Round; 2],
     pub widest_window: u32,
-    /// Of the kernel that takes what the residue engine leaves.
-    pub leftovers: Shape,
+    pub is_secret: bool,
+    /// Of the kernel that takes what the residue engine leaves. Of secrets it leaves none.
+    pub leftovers: Option<Shape>,
 }
 
 fn aligned(bytes: usize) -> usize {
@@ -86,11 +89,8 @@ impl Plan {
             let arguments: Vec<String> = kernel.generics.iter().map(ToString::to_string).collect();
             Error::Width(format!("`{name}::<{}>` cannot be loaded: {problem}", arguments.join(", ")))
         })?;
-        // The tensor engine compares each modulus with the one before.
-        let options: LoadOptions = if kernel.has_secrets { options.without_tensor_cores() } else { options };
         let planner = Planner { kernel, lanes, options, card };
-        let shape_for =
-            |options: LoadOptions| planner.load(&kernel.tasks).shape(options, card).map_err(Error::InvalidArgument);
+        let shape_for = |options: LoadOptions| planner.shape(&kernel.tasks, options).map_err(Error::InvalidArgument);
         let (mut whole, mut reason) = shape_for(options)?;
         let (combining, mut staged): (Shape, Option<StagedPlan>) = (whole, None);
         let (lanes, size): (usize, usize) = (combining.lanes as usize, kernel.value_size().max(1));
@@ -103,7 +103,6 @@ impl Plan {
         let powers = kernel.tasks.iter().filter(|task| matches!(task.work, Work::Powers | Work::ShortPowers));
         if let Some(power) = heaviest(powers) {
             let rest: String = match planner.staged(power) {
-                _ if kernel.has_secrets => "; a kernel with secrets has no other engine".to_owned(),
                 Ok((plan, moved)) => {
                     let fewest: usize = staged.insert(plan).fewest_instances;
                     // The whole kernel is left the small batches, for which more lanes run and compile sooner.
@@ -126,10 +125,16 @@ struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    fn load<'a>(&'a self, tasks: &'a [Task]) -> Load<'a> {
+    fn shape(&self, tasks: &[Task], options: LoadOptions) -> Result<(Shape, String), String> {
+        // The tensor engine compares each modulus with the one before.
+        let options: LoadOptions = if self.kernel.has_secrets { options.without_tensor_cores() } else { options };
         let widest: u32 = self.kernel.widths.iter().copied().max().unwrap_or(LIMB_BITS);
         let block: Option<u32> = if let Kind::Block(size) = self.kernel.kind { Some(size) } else { None };
-        Load { name: self.kernel.name, tasks, widest, lanes: self.lanes, block }
+        Load { name: self.kernel.name, tasks, widest, lanes: self.lanes, block }.shape(options, self.card)
+    }
+
+    fn is_secret(&self, queue: Option<usize>) -> bool {
+        queue.zip(self.kernel.stages.as_ref()).is_some_and(|(queue, stages)| stages.are_secret[queue])
     }
 
     /// A count of instances on this card, as one on the card that its kernels are sized for.
@@ -146,6 +151,14 @@ impl Planner<'_> {
         let fewest: u32 = if task.work == Work::Powers { FEWEST_BITS } else { FEWEST_BITS_FOR_SHORT_EXPONENTS };
         match task.queue {
             _ if task.bits > MAX_RESIDUE_BITS => Err(format!("it ends at {MAX_RESIDUE_BITS} bits")),
+            _ if task.bits > MAX_SECRET_BITS && self.is_secret(task.queue) => {
+                Err(format!("for secrets it ends at {MAX_SECRET_BITS} bits"))
+            }
+            None if self.kernel.has_secrets => {
+                Err("it takes a long power of secrets, outside a block kernel, only if the modulus comes from `&` \
+                 parameters through values that never change"
+                    .to_owned())
+            }
             None => {
                 Err("it takes no power of a field, of a few products, of a block kernel or of a combining function"
                     .to_owned())
@@ -192,9 +205,10 @@ impl Planner<'_> {
             names.extend(task.map(Task::describe).filter(|name| !names.contains(name)));
         }
         let main_queue: Option<&QueuePlan> = main.queue.and_then(|index| queues[index].as_ref());
-        let [one, own] = main_queue.expect("a power that moves has a queue").rounds;
+        let &QueuePlan { rounds: [one, own], is_secret, .. } = main_queue.expect("a power that moves has a queue");
         let fewest_instances: usize = match own.fewest {
             _ if self.is_forced() => 1,
+            _ if is_secret => one.jobs / SECRET_ROUND_SHARE,
             Some(fewest) if main.work == Work::Powers => fewest.max(one.fewest.unwrap_or(0)),
             // So little is gained on a job that it takes whole rounds to repay the launches.
             _ => 2 * own.jobs,
@@ -206,7 +220,7 @@ impl Planner<'_> {
         // A base, a modulus and M^2, and then the exponent.
         let operands = |queue: &QueuePlan| 3 * aligned(4 * queue.limbs) + aligned(4 * queue.exponent_limbs);
         let job_bytes: usize = queues.iter().flatten().map(operands).max().unwrap_or(0);
-        let shape: Shape = self.load(&kept).shape(LoadOptions { batch_size: None, ..options }, card)?.0;
+        let shape: Shape = self.shape(&kept, LoadOptions { batch_size: None, ..options })?.0;
         let (frame_bytes, wave_multiple) = (job_bytes + stack_bytes, one.jobs.lcm(&own.jobs));
         Ok((StagedPlan { shape, queues, job_bytes, frame_bytes, fewest_instances, wave_multiple }, names.join(" and ")))
     }
@@ -222,6 +236,20 @@ impl Planner<'_> {
         let has_warpgroups: bool = card.architecture == WARPGROUP_ARCHITECTURE && !self.options.without_warpgroups;
         let groups: usize = residue::groups_for(task.bits);
         let shapes = [Moduli::One, Moduli::Own].map(|moduli| residue::Shape::new(card, has_warpgroups, groups, moduli));
+        let (limbs, exponent_limbs) = ((task.bits / LIMB_BITS) as usize, exponent_width.div_ceil(LIMB_BITS) as usize);
+        if self.is_secret(task.queue) {
+            let round = Round { jobs: multiprocessors * shapes[0].jobs_a_block() * shapes[0].blocks, fewest: Some(0) };
+            let (shapes, rounds, widest_window) = ([shapes[0]; 2], [round; 2], SECRET_WINDOW);
+            return Ok(QueuePlan {
+                limbs,
+                exponent_limbs,
+                shapes,
+                rounds,
+                widest_window,
+                is_secret: true,
+                leftovers: None,
+            });
+        }
         let takes_own: bool = task.bits >= FEWEST_BITS_FOR_OWN_MODULI;
         let speedup: f64 = if task.work == Work::Powers { ROUND_SPEEDUP } else { ROUND_SPEEDUP_FOR_SHORT_EXPONENTS };
         let round = |shape: residue::Shape, is_taken: bool| {
@@ -241,12 +269,13 @@ impl Planner<'_> {
             block: None,
         };
         Ok(QueuePlan {
-            limbs: (task.bits / LIMB_BITS) as usize,
-            exponent_limbs: exponent_width.div_ceil(LIMB_BITS) as usize,
+            limbs,
+            exponent_limbs,
             shapes,
             rounds: [round(shapes[0], true), round(shapes[1], takes_own)],
             widest_window: if exponent_width <= u64::BITS { WINDOW_FOR_SCALARS } else { WIDEST_WINDOW },
-            leftovers: load.shape(leftovers, card)?.0,
+            is_secret: false,
+            leftovers: Some(load.shape(leftovers, card)?.0),
         })
     }
 }

@@ -12,6 +12,8 @@ const PRIME_LIMIT: u32 = 1 << 31;
 /// Narrower powers gain nothing, and take these.
 pub(super) const FEWEST_GROUPS: usize = 5;
 const MOST_GROUPS: usize = 34;
+/// Beyond this the first base needs the larger primes, which a secret modulus may deny it.
+pub const MAX_SECRET_BITS: u32 = 3168;
 /// A result is below this many times its modulus, which `leave.cuh` relies on.
 const MOST_OVERSHOOT: u64 = 1 << 18;
 
@@ -58,6 +60,8 @@ pub fn groups_for(bits: u32) -> usize {
 /// Panics unless every word and sum of the device's code stays in its range.
 pub(super) fn assert_word_bounds(groups: usize) {
     let [first, second] = bases(groups).map(|base| u64::from(PRIME_LIMIT - base.primes[base.primes.len() - 1]));
+    // Bases that suit a secret modulus are made of the same primes, in any order.
+    let first: u64 = if groups <= groups_for(MAX_SECRET_BITS) { second } else { first };
     let (limit, slots, c) = (u64::from(PRIME_LIMIT), (LANES * groups) as u64, overshoot(groups));
     // A sum's quotient by 2^31 is at most the sum of its bytes. On the way back those are of 31-bit words, and count
     // again as the overshoot.

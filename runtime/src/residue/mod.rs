@@ -7,10 +7,10 @@ mod shape;
 mod source;
 mod tables;
 
-pub(crate) use bases::groups_for;
+pub(crate) use bases::{MAX_SECRET_BITS, groups_for};
 pub(crate) use shape::{Moduli, Shape};
 pub(crate) use source::Step;
-pub(crate) use tables::{matrix_bytes, tables, value_bytes};
+pub(crate) use tables::{matrix_bytes, table_bytes, tables, value_bytes};
 
 /// The lanes that share a number. A group has a slot for each.
 const LANES: usize = 4;

@@ -7,30 +7,41 @@ use super::{Moduli, Shape};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Step {
     Survey,
+    Rebase,
     Enter,
     Absorb,
     Raise(Moduli),
+    RaiseSecretly,
     Leave,
 }
 
 impl Step {
-    pub const ALL: [Step; 6] =
-        [Step::Survey, Step::Enter, Step::Absorb, Step::Raise(Moduli::One), Step::Raise(Moduli::Own), Step::Leave];
+    /// Those of a queue.
+    pub fn all(is_secret: bool) -> &'static [Step] {
+        use Step::*;
+        if is_secret {
+            &[Rebase, Enter, Absorb, RaiseSecretly, Leave]
+        } else {
+            &[Survey, Enter, Absorb, Raise(Moduli::One), Raise(Moduli::Own), Leave]
+        }
+    }
 
     /// That of its header and its function.
     fn name(self) -> &'static str {
         match self {
             Step::Survey => "survey",
+            Step::Rebase => "rebase",
             Step::Enter => "enter",
             Step::Absorb => "absorb",
             Step::Raise(_) => "raise",
+            Step::RaiseSecretly => "raise_secretly",
             Step::Leave => "leave",
         }
     }
 
     /// Whether it runs on the tensor cores, with matrices in shared memory.
     pub fn multiplies_matrices(self) -> bool {
-        !matches!(self, Step::Survey | Step::Absorb)
+        !matches!(self, Step::Survey | Step::Rebase | Step::Absorb)
     }
 
     /// Whose shape it takes.

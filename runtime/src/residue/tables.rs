@@ -31,7 +31,7 @@ pub(super) fn primes_bytes(groups: usize) -> usize {
     3 * 8 * LANES * groups
 }
 
-pub(super) fn table_bytes(groups: usize) -> usize {
+pub fn table_bytes(groups: usize) -> usize {
     let slots: usize = LANES * groups;
     5 * matrix_bytes(groups) + primes_bytes(groups) + value_bytes(groups) + 4 * slots * (2 + 4 + slots)
 }

@@ -18,7 +18,7 @@ use crate::Powers;
 use crate::inputs::{number, seeded, uint};
 use kernels::NO_SUCH_OPCODE;
 use oracle::{Case, Oracle};
-pub use residue::TIGHTEST_WIDTHS;
+pub use residue::{TIGHTEST_WIDTHS, awkward_moduli};
 
 const PROBED_OPCODES: u32 = 256;
 

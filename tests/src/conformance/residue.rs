@@ -20,7 +20,7 @@ fn base_primes() -> impl Iterator<Item = u32> {
 }
 
 /// The moduli that random ones would never be. The first three have the full width.
-fn awkward_moduli(bits: u32) -> Vec<BigUint> {
+pub fn awkward_moduli(bits: u32) -> Vec<BigUint> {
     let limbs: usize = bits as usize / 32;
     let primes: Vec<u32> = base_primes().take(3 * limbs + 40).collect();
     let product = |from: usize| primes[from..from + limbs].iter().product::<BigUint>();

@@ -33,6 +33,7 @@ mod modules;
 mod processes;
 mod references;
 mod residue_engine;
+mod secret_stages;
 mod secrets;
 mod slices;
 mod sorting;

@@ -6,8 +6,8 @@ use libloading::Library;
 use limbfuse::{
     ArithError, BigUint, Descriptor, Device, Error, LoadOptions, Secret, Streaming, Uint, Unsigned, bigint_kernel,
 };
-use limbfuse_tests::inputs::{uint, values};
-use limbfuse_tests::{gpu, is_simulated, simulator_library};
+use limbfuse_tests::inputs::{ones, uint, values};
+use limbfuse_tests::{Powers, gpu, is_simulated, simulator_library};
 use num_integer::Integer;
 use zeroize::{Zeroize, Zeroizing};
 
@@ -55,6 +55,11 @@ bigint_kernel! {
             Wide::new(a, b).modulo(m),
             Wide::new(a, b).reduce_montgomery(&n),
         ]
+    }
+
+    #[kernel]
+    fn remainder<U: Unsigned>(lo: Secret<U>, hi: Secret<U>, m: Secret<U>) -> [U; 2] {
+        [lo.modulo(m).0.declassify(), Wide::new(lo, hi).modulo(m).0.declassify()]
     }
 
     fn cube<T: Mul<Output = T>>(x: T) -> T { x * x * x }
@@ -177,7 +182,7 @@ fn traces<C>(device: &Device, cases: &[C], run: impl Fn(&C)) -> Option<usize> {
     all.into_iter().collect::<Option<std::collections::BTreeSet<u64>>>().map(|different| different.len())
 }
 
-fn assert_one_trace<C>(device: &Device, cases: &[C], run: impl Fn(&C)) {
+pub(crate) fn assert_one_trace<C>(device: &Device, cases: &[C], run: impl Fn(&C)) {
     assert!(matches!(traces(device, cases, run), None | Some(1)), "the trace follows the secrets");
 }
 
@@ -211,6 +216,28 @@ fn one_thread_is_right_and_has_one_trace() {
 fn several_lanes_are_right_and_have_one_trace() {
     assert_right_and_even::<Uint<288>>(4);
     assert_right_and_even::<Uint<96>>(32);
+}
+
+#[test]
+fn remainders_are_right_at_every_length_and_have_one_trace() {
+    fn check<U: Unsigned>(lanes: u32) {
+        let (device, [low, high]) = (gpu(), [1, 2].map(|seed| values::<U>(seed, 3 * U::BITS as usize)));
+        let kernel = remainder::<U>::load_with(&device, LoadOptions::new().lanes(lanes)).unwrap();
+        // Those just off a power of two strain the estimate of a digit the most.
+        let near = |bits: u32| [ones(bits), ones(bits - 1) + 1u32, low[bits as usize].into() & ones(bits) | ones(1)];
+        let moduli = Vec::from_iter((1..=U::BITS).flat_map(near).map(|modulus| uint::<U>(&modulus)));
+        let reversed = Vec::from_iter(moduli.iter().rev().copied());
+        assert_one_trace(&device, &[[&low, &high, &moduli], [&reversed, &reversed, &reversed]], |case| {
+            let [lo, hi, m] = case.map(|values| Vec::from_iter(values.iter().copied().map(Secret::new)));
+            for (at, found) in kernel.run(&lo, &hi, &m).unwrap().to_vec().unwrap().into_iter().enumerate() {
+                let [lo, hi, m] = case.map(|values| -> BigUint { values[at].into() });
+                assert_eq!(found.map(Into::into), [&lo % &m, (lo + (hi << U::BITS)) % m]);
+            }
+        });
+    }
+    check::<Uint<32>>(1);
+    check::<Uint<224>>(1);
+    check::<Uint<160>>(2);
 }
 
 #[test]
@@ -301,6 +328,9 @@ fn the_simulator_finds_no_secret_left_in_memory() {
         assert_eq!(watch(MARK), 1, "only the result holds it");
         drop(sum);
         assert_eq!(kernel.run_streamed(&Streaming::new(), &[zero], &marked).unwrap(), [marked]);
+        assert_eq!(watch(MARK), 0);
+        let staged = sign::load_with(&device, Powers::Residue.options()).unwrap();
+        assert_eq!(staged.run(&[U256::ONE], &marked, &7.into()).unwrap().get(0), Ok(U256::ONE));
         assert_eq!(watch(0), 0);
     });
 }

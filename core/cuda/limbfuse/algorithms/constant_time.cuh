@@ -5,36 +5,70 @@
 
 namespace limbfuse::detail::constant_time {
 
-// (r * 2^bits + the low `bits` of x) mod m, for r < m: restoring division, a bit at a time. Each step stays below 2m.
-template <int N, int T> __device__ __noinline__ Num<N, T> shifted_in(Num<N, T> r, Num<N, T> x, u32 bits, Num<N, T> m) {
-  u32 word = 0;
-#pragma unroll 1
-  for (u32 at = bits; at-- > 0;) {
-    if (at + 1 == bits || at % 32 == 31) word = word_at(x, at / 32);
-    const u32 carry = add_to(r, Num<N, T>(r));
-    r = reduce_once(r | small<N, T>(word >> at % 32 & 1), carry, m);
-  }
-  return r;
+// Calls `work` with the powers of two below BITS, falling. A secret shift is a choice at each.
+template <u32 BITS, u32 STEP = 1, class F> LIMBFUSE_INLINE void each_shift(F work) {
+  if constexpr (2 * STEP < BITS) each_shift<BITS, 2 * STEP>(work);
+  work(STEP);
 }
 
-template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(const Num<N, T>& x, const Num<N, T>& m) { return shifted_in({}, x, 32 * N, m); }
+// (2^127 - 1) / (top + 1), for a top from 2^63: restoring division, a bit at a time.
+LIMBFUSE_INLINE u64 reciprocal(u64 top) {
+  u64 rest = ~0ull >> 1, quotient = 0;
+#pragma unroll 1
+  for (int bit = 0; bit < 64; bit++) {
+    const bool fits = rest >> 63 | (2 * rest + 1 > top);
+    rest = 2 * rest + 1 - LIMBFUSE_CHOICE(fits, top + 1, 0ull), quotient = 2 * quotient + fits;
+  }
+  return quotient;
+}
+
+// x mod m, for m > 0: Knuth's algorithm D, in which m is shifted up to d, whose top bit is set. A digit comes from the top
+// 64 bits of both, with d's rounded up, so it is short by at most 1. A first pass takes a double x to x mod d, since d is
+// a multiple of m. The second divides that, shifted likewise.
+template <int C, int T> __device__ __noinline__ Num<C, T> long_remainder(Double<C, T> x, bool is_double, Num<C, T> d) {
+  u32 shift = 0;
+  each_shift<32 * C>([&](u32 step) {
+    const bool has_room = is_zero(d >> (32 * C - step));
+    d = choose(has_room, d << step, d), shift |= LIMBFUSE_CHOICE(has_room, step, 0u);
+  });
+  const u64 inverse = reciprocal(u64(word_at(d, C - 1)) << 32 | word_at(d, C - 2));
+  const Num<C, T> minus_d = -d;
+#pragma unroll 1
+  for (u32 pass = !is_double; pass < 2; pass++) {
+    if (pass == 1) each_shift<32 * C>([&](u32 step) {
+      const Double<C, T> moved = x << step;
+      x = {choose(shift & step, moved.lo, x.lo), choose(shift & step, moved.hi, x.hi)};
+    });
+    Num<C, T> rest = reduce_once(x.hi, 0, d);
+#pragma unroll 1
+    for (u32 left = C; left > 0; left--) {
+      const u32 above = word_at(rest, C - 1);
+      push_words(rest, top_words<1>(x.lo)), push_words(x.lo, Num<1, 1>{});
+      const u32 digit = __umul64hi(u64(above) << 32 | word_at(rest, C - 1), inverse) >> 31;
+      const u32 carry = add_product(rest, minus_d, Num<1, 1>{{digit}});
+      rest = reduce_once(rest, above + carry - digit, d);
+    }
+    x = {rest, {}};
+  }
+  each_shift<32 * C>([&](u32 step) { x.lo = choose(shift & step, x.lo >> step, x.lo); });
+  return x.lo;
+}
+
+template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(const Num<N, T>& x, const Num<N, T>& m) {
+  return trim<N>(long_remainder({full(x), {}}, false, full(m)));
+}
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(const Double<N, T>& x, const Num<N, T>& m) {
-  return shifted_in(constant_time::remainder(x.hi, m), x.lo, 32 * N, m);
+  return trim<N>(long_remainder(full(x), true, full(m)));
 }
 
 // One copy for all the products outside a power's main loop.
 template <class Ring, int N, int T> __device__ __noinline__ Num<N, T> rare_product(Ring ring, Num<N, T> a, Num<N, T> b) { return ring.multiply(a, b); }
 
 // R mod m, which is 1 in Montgomery form.
-template <int N, int T> LIMBFUSE_INLINE Num<N, T> unity(const Num<N, T>& m) { return shifted_in(reduce_once(small<N, T>(1), 0, m), {}, 32 * N, m); }
+template <int N, int T> LIMBFUSE_INLINE Num<N, T> unity(const Num<N, T>& m) { return constant_time::remainder(-m, m); }
 
-// x * R mod m, for any x. N doublings of `one` give the form of 2^N, and five squares of that the form of R.
-template <int N, int T> LIMBFUSE_INLINE Num<N, T> entered(const MontgomeryRing<N, T>& ring, const Num<N, T>& x, const Num<N, T>& one) {
-  Num<N, T> r_squared = shifted_in(one, {}, N, ring.m);
-#pragma unroll 1
-  for (int round = 0; round < 5; round++) r_squared = rare_product(ring, r_squared, r_squared);
-  return rare_product(ring, x, r_squared);
-}
+// x * R mod m, for any x.
+template <int N, int T> LIMBFUSE_INLINE Num<N, T> entered(const Num<N, T>& x, const Num<N, T>& m) { return constant_time::remainder(Double<N, T>{{}, x}, m); }
 
 // Local memory outlives a kernel.
 template <class T> LIMBFUSE_INLINE void wipe(T& value) {

@@ -64,7 +64,7 @@ template <class T> LIMBFUSE_INLINE T masked_choice(bool first, T a, T b) {
 }
 #define LIMBFUSE_CHOICE(first, a, b) ::limbfuse::detail::ptx::masked_choice(first, a, b)
 #else
-#define LIMBFUSE_CHOICE(first, a, b) (first ? a : b)
+#define LIMBFUSE_CHOICE(first, a, b) ((first) ? (a) : (b))
 #endif
 
 // The next three need sm_80. They are templates, so that older targets compile none of them.

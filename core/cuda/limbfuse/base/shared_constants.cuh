@@ -17,6 +17,8 @@ constexpr int SCRATCH_FIXED_BYTES = 1248;
 constexpr int MAX_RESIDUE_BITS = 4160;
 // The jobs that a block of the residue engine has in hand divide this.
 constexpr int RESIDUE_JOB_MULTIPLE = 768;
+// The bits of a secret exponent that one of its products takes.
+constexpr int SECRET_WINDOW = 2;
 // The lowest bits of a failure report's first word, which hold the error's code.
 constexpr int REPORT_CODE_BITS = 8;
 // The bits above those, which hold the site.

@@ -56,11 +56,11 @@ struct PausingInstance : Instance {
 
   template <class U, class T = U> LIMBFUSE_INLINE InFrame<T> operand(Operand which) const { return {frame() + offset_of(which, U::LIMBS)}; }
 
-  template <class U, class E> LIMBFUSE_INLINE void submit(u32 queue, const U& base, const E& e, const U& m) {
+  template <class U, class E> LIMBFUSE_INLINE void submit(u32 queue, const U& base, const E& e, const U& m, u32 bits) {
     // Every lane has read the frame by now.
     Lanes::sync();
     write(operand<U>(Operand::Base), base), write(operand<U>(Operand::Modulus), m), write(operand<U, E>(Operand::Exponent), e);
-    const Job job = {position, exponent_bits(e)};
+    const Job job = {position, bits};
     if (Lanes::lane() == 0) stage.jobs[queue * stage.capacity + atomicAdd(&stage.heads[queue].count, 1)] = job;
     is_pausing = true;
   }
@@ -70,13 +70,13 @@ struct PausingInstance : Instance {
 
 template <class U, class E> LIMBFUSE_INLINE void begin_power(PausingInstance& instance, u32 queue, const U& base, const E& e, const U& m) {
   fail_if<U>(instance, DivideByZero, [&] { return is_zero(m); });
-  if (!instance.failed()) instance.submit(queue, base, e, m);
+  if (!instance.failed()) instance.submit(queue, base, e, m, exponent_bits(e));
 }
 template <class U, class E> LIMBFUSE_INLINE void begin_power(PausingInstance& instance, u32 queue, const U& base, const E& e, const MontgomeryModulus<U>& m) {
-  instance.submit(queue, base, e, modulus(m));
+  instance.submit(queue, base, e, modulus(m), exponent_bits(e));
 }
 template <class U, class E> LIMBFUSE_INLINE void begin_power(PausingInstance& instance, u32 queue, const Mont<U>& base, const E& e, const MontgomeryModulus<U>& m) {
-  instance.submit(queue, from_montgomery(base, m), e, modulus(m));
+  instance.submit(queue, from_montgomery(base, m), e, modulus(m), exponent_bits(e));
 }
 
 template <class U> LIMBFUSE_INLINE void end_power(PausingInstance& instance, U& result) {
@@ -86,6 +86,26 @@ template <class U> LIMBFUSE_INLINE void end_power(PausingInstance& instance, Mon
   U plain;
   end_power(instance, plain);
   result = from_raw(wide_remainder(wide(U{}, plain), read(instance.operand<U>(Operand::Modulus))));
+}
+
+// Their twins for secrets. The compiler has seen to the modulus, and the exponent's length is that of its type.
+
+template <class U, class E> LIMBFUSE_INLINE void begin_secret_power(PausingInstance& instance, u32 queue, const U& base, const E& e, const U& m) {
+  instance.submit(queue, base, e, m, 0);
+}
+template <class U, class E> LIMBFUSE_INLINE void begin_secret_power(PausingInstance& instance, u32 queue, const U& base, const E& e, const MontgomeryModulus<U>& m) {
+  instance.submit(queue, base, e, modulus(m), 0);
+}
+template <class U, class E>
+LIMBFUSE_INLINE void begin_secret_power(PausingInstance& instance, u32 queue, const Mont<U>& base, const E& e, const MontgomeryModulus<U>& m) {
+  instance.submit(queue, from_montgomery(base, m), e, modulus(m), 0);
+}
+
+template <class U> LIMBFUSE_INLINE void end_secret_power(PausingInstance& instance, U& result) { end_power(instance, result); }
+template <class U> LIMBFUSE_INLINE void end_secret_power(PausingInstance& instance, Mont<U>& result) {
+  U plain;
+  end_power(instance, plain);
+  result = from_raw(U{constant_time::entered(plain.limbs, read(instance.operand<U>(Operand::Modulus)).limbs)});
 }
 
 }  // namespace limbfuse::detail

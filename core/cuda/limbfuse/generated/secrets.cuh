@@ -29,7 +29,7 @@ template <class U> LIMBFUSE_INLINE MontgomeryModulus<U> secret_montgomery_modulu
   return make<MontgomeryModulus<U>>(m, negated_inverse(to_u32(m)));
 }
 template <class U> LIMBFUSE_INLINE Mont<U> secret_to_montgomery(const U& a, const MontgomeryModulus<U>& m) {
-  return from_raw(U{constant_time::entered(ring(m), a.limbs, constant_time::unity(modulus(m).limbs))});
+  return from_raw(U{constant_time::entered(a.limbs, modulus(m).limbs)});
 }
 template <class U> LIMBFUSE_INLINE U secret_reduce_montgomery(const Wide<U>& x, const MontgomeryModulus<U>& m, Fault&) {
   return {add_mod(from_montgomery(from_raw(x.lo()), m).limbs, x.hi().limbs, modulus(m).limbs)};
@@ -41,7 +41,7 @@ template <class U, class E> LIMBFUSE_INLINE Mont<U> secret_pow_montgomery(const 
 template <class U, class E> LIMBFUSE_INLINE U secret_pow_mod_prepared(const U& base, const E& e, const MontgomeryModulus<U>& m) {
   return {as_loop([=] {
     const auto one = constant_time::unity(modulus(m).limbs);
-    const auto power = constant_time::power(ring(m), one, constant_time::entered(ring(m), base.limbs, one), limbs_of(e));
+    const auto power = constant_time::power(ring(m), one, constant_time::entered(base.limbs, modulus(m).limbs), limbs_of(e));
     return constant_time::rare_product(ring(m), power, small<U::LIMBS, U::LANES>(1));
   })};
 }

@@ -10,7 +10,7 @@ LIMBFUSE_INLINE void absorb(const Queue& queue) {
   if (queue.residue_jobs() == 0 || queue.head->has_own_moduli) return;
   const Tables& tables = tables_of(queue);
   Value& modulus = value_of(queue, 0, Operand::Modulus);
-  each_job<1>(0, 8 * STEPS * SLOTS, [&](u32 pair) {
+  each_job<1>(0, INPUT_SLOTS * SLOTS, [&](u32 pair) {
     const u32 in = pair / SLOTS, out = pair % SLOTS;
     u32 entries[4] = {};
     if (in > 0 && in < SLOTS && out > 0) {
@@ -18,11 +18,7 @@ LIMBFUSE_INLINE void absorb(const Queue& queue) {
       const u32 cofactor = product_over_r(tables.cofactors[in][out], modulus.word(G + out / 4, out % 4), q);
       unrolled<4>([&](int byte) { entries[byte] = product_over_r(product_over_r(tables.weights[in][byte], modulus.word(in / 4, in % 4), p), cofactor, q); });
     }
-    unrolled<4>([&](int column) {
-      u32 word = 0;
-      unrolled<4>([&](int byte) { word |= (entries[byte] >> 8 * column & 255) << 8 * byte; });
-      static_cast<Matrix*>(queue.matrix)->at[out / 4][column / 2][in / 4][out % 4][column % 2][in % 4] = word;
-    });
+    static_cast<Matrix*>(queue.matrix)->set(in, out, entries);
   });
 }
 

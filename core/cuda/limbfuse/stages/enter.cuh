@@ -16,7 +16,7 @@ LIMBFUSE_INLINE void invert_moduli(const Queue& queue, u32 job, u32 count, const
     for (int bit = 29; bit >= 0; bit--) {
       unrolled<ROWS>([&](int row) {
         const u32 square = product_over_r(power[row], power[row], p), product = product_over_r(square, n[row], p);
-        power[row] = (p.value - 2) >> bit & 1 ? product : square;
+        power[row] = LIMBFUSE_CHOICE((p.value - 2) >> bit & 1, product, square);
       });
     }
     unrolled<ROWS>([&](int row) {

@@ -1,6 +1,6 @@
 // Sixth kernel of a queue: from residues to limbs, and below the modulus.
 #pragma once
-#include "limbfuse/algorithms/multiply.cuh"
+#include "limbfuse/algorithms/constant_time.cuh"
 #include "limbfuse/engines/residue/product.cuh"
 #include "limbfuse/stages/residue_jobs.cuh"
 
@@ -8,11 +8,15 @@ namespace limbfuse::detail::residue_engine {
 
 // x mod n, for x below 2^18 n. The quotient of their tops, with n's rounded up, is short by at most 1.
 LIMBFUSE_INLINE Num<SLOTS, 4> short_remainder(Num<SLOTS, 4> x, const Num<SLOTS, 4>& n) {
+#ifdef LIMBFUSE_CONSTANT_TIME
+  return constant_time::remainder(x, n);
+#else
   const u32 from = ::max(bit_length(n), 32u) - 32;
   const auto word_from = [](const Num<SLOTS, 4>& number, u32 bit) { return __funnelshift_r(word_at(number, bit / 32), word_at(number, bit / 32 + 1), bit); };
   const u64 top = u64(word_from(x, from + 32)) << 32 | word_from(x, from);
   add_product(x, -n, Num<1, 1>{{u32(top / (u64(word_from(n, from)) + (from > 0)))}});
   return reduce_once(x, 0, n);
+#endif
 }
 
 LIMBFUSE_INLINE void leave(const Queue& queue) {

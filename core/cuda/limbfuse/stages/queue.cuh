@@ -46,6 +46,8 @@ struct Queue {
   // The residue engine's constants, three numbers for each job, a table for each job of a round, and a matrix.
   const void* tables;
   void *values, *windows, *matrix;
+  // The same as `tables`, except in a queue of secret powers, which builds its own.
+  const void* usual_tables;
 
   LIMBFUSE_INLINE u32* operand(u32 frame, Operand which) const { return (u32*)(frames + frame * frame_bytes + offset_of(which, limbs)); }
 

@@ -24,15 +24,15 @@ LIMBFUSE_INLINE u32 first_batch() { return blockIdx.x * NUMBERS_A_BLOCK; }
 LIMBFUSE_INLINE u32 batch_after(u32 first) { return first + gridDim.x * NUMBERS_A_BLOCK; }
 
 // These kernels serve every width that has G groups, so a number's limbs are counted at run time.
-template <int T> LIMBFUSE_INLINE Num<SLOTS, T> load_limbs(const u32* limbs, u32 count) {
-  Num<SLOTS, T> x;
+template <int T, int N = SLOTS> LIMBFUSE_INLINE Num<N, T> load_limbs(const u32* limbs, u32 count) {
+  Num<N, T> x;
   const u32 first = Group<T>::lane() * x.L;
-  unrolled<Num<SLOTS, T>::L>([&](int k) { x.w[k] = first + k < count ? limbs[first + k] : 0; });
+  unrolled<Num<N, T>::L>([&](int k) { x.w[k] = first + k < count ? limbs[first + k] : 0; });
   return x;
 }
-template <int T> LIMBFUSE_INLINE void store_limbs(u32* limbs, u32 count, const Num<SLOTS, T>& x) {
+template <int N, int T> LIMBFUSE_INLINE void store_limbs(u32* limbs, u32 count, const Num<N, T>& x) {
   const u32 first = Group<T>::lane() * x.L;
-  unrolled<Num<SLOTS, T>::L>([&](int k) {
+  unrolled<Num<N, T>::L>([&](int k) {
     if (first + k < count) limbs[first + k] = x.w[k];
   });
 }

@@ -25,7 +25,7 @@ struct Residues {
 
   LIMBFUSE_INLINE u32 operator()(int row, int index) const { return index < G ? first[row][index] : second[row][index - G]; }
 
-  LIMBFUSE_INLINE void load(const InMemory& from) {
+  template <class From = InMemory> LIMBFUSE_INLINE void load(const From& from) {
 #pragma unroll
     for (int index = 0; index < 2 * G; index++) {
       u32 (&base)[ROWS][G] = index < G ? first : second;

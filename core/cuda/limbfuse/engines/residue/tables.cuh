@@ -23,7 +23,7 @@ LIMBFUSE_INLINE u32 lane() { return threadIdx.x % 4; }
 using Words = u32[ROWS][G];
 
 // A product takes 32 bytes, which is two groups, at a step.
-constexpr int STEPS = (G + 1) / 2;
+constexpr int STEPS = (G + 1) / 2, INPUT_SLOTS = 8 * STEPS;
 
 // Each byte of each input slot has a 32-bit entry for each output slot, and each byte of an entry is a column.
 // Tiles of 8 columns by 16 rows are what both `ldmatrix` and `wgmma` read. A lane gets columns 2 lane and 2 lane + 1
@@ -32,6 +32,15 @@ struct Matrix {
   // By output group, half of the entry, input group, output lane, byte of the half, and input lane.
   // A word holds that byte of the entries for the input's four bytes.
   u32 at[G][2][2 * STEPS][4][2][4];
+
+  // The entries of one input's four bytes for one output.
+  LIMBFUSE_INLINE void set(u32 in, u32 out, const u32 (&entries)[4]) {
+    unrolled<4>([&](int column) {
+      u32 word = 0;
+      unrolled<4>([&](int byte) { word |= (entries[byte] >> 8 * column & 255) << 8 * byte; });
+      at[out / 4][column / 2][in / 4][out % 4][column % 2][in % 4] = word;
+    });
+  }
 };
 constexpr u32 TILE_BYTES = 128, HALF_BYTES = 2 * STEPS * TILE_BYTES, GROUP_BYTES = 2 * HALF_BYTES;
 
