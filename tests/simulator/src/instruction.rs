@@ -107,8 +107,12 @@ pub enum Op {
     Not,
     Shl,
     Shr,
-    FunnelLeft,
-    FunnelRight,
+    FunnelLeft {
+        clamps: bool,
+    },
+    FunnelRight {
+        clamps: bool,
+    },
     LeadingZeros,
     FindTopBit {
         as_shift: bool,

@@ -287,6 +287,7 @@ fn updated(update: Update, ty: Type, old: u64, [_, operand, replacement, _]: [u6
 fn compute(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> u64 {
     let bits = u32::from(ty.bits);
     let unsigned = Type { signed: false, ..ty };
+    let funnel = |clamps: bool| if clamps { (c as u32).min(32) } else { c as u32 % 32 };
     let joined = || b << 32 | u64::from(a as u32);
     let ones = |count: u64| 1u64.checked_shl(count as u32 & 0xff).unwrap_or(0).wrapping_sub(1);
     match op {
@@ -308,8 +309,8 @@ fn compute(op: Op, ty: Type, [a, b, c, d]: [u64; 4]) -> u64 {
         Op::Not => !a,
         Op::Shl => a.checked_shl(b as u32).unwrap_or(0),
         Op::Shr => (ty.number(a) >> (b as u32).min(bits)) as u64,
-        Op::FunnelLeft => joined() << (c % 32) >> 32,
-        Op::FunnelRight => joined() >> (c % 32),
+        Op::FunnelLeft { clamps } => joined() << funnel(clamps) >> 32,
+        Op::FunnelRight { clamps } => joined() >> funnel(clamps),
         Op::LeadingZeros => u64::from(unsigned.extend(a).leading_zeros() + bits - 64),
         Op::FindTopBit { as_shift } => unsigned
             .extend(a)

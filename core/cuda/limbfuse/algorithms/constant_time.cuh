@@ -5,10 +5,22 @@
 
 namespace limbfuse::detail::constant_time {
 
-// Calls `work` with the powers of two below BITS, falling. A secret shift is a choice at each.
-template <u32 BITS, u32 STEP = 1, class F> LIMBFUSE_INLINE void each_shift(F work) {
-  if constexpr (2 * STEP < BITS) each_shift<BITS, 2 * STEP>(work);
-  work(STEP);
+// Local memory outlives a kernel.
+template <class T> LIMBFUSE_INLINE void wipe(T& value) {
+#pragma unroll 1
+  for (u32 k = 0; k < sizeof(T) / sizeof(u32); k++) reinterpret_cast<volatile u32*>(&value)[k] = 0;
+}
+
+// Shifts by up to 32 bits, of a number without padding. A longer secret shift takes one of these for each limb.
+template <int C, int T> LIMBFUSE_INLINE void nudge_up(Num<C, T>& x, u32 bits) {
+  const u32 below = Group<T>::from_below(x.w[x.L - 1]);
+#pragma unroll
+  for (int k = x.L - 1; k >= 0; k--) x.w[k] = __funnelshift_lc(k > 0 ? x.w[k - 1] : below, x.w[k], bits);
+}
+template <int C, int T> LIMBFUSE_INLINE void nudge_down(Num<C, T>& x, u32 bits) {
+  const u32 above = Group<T>::from_above(x.w[0]);
+#pragma unroll
+  for (int k = 0; k < x.L; k++) x.w[k] = __funnelshift_rc(x.w[k], k + 1 < x.L ? x.w[k + 1] : above, bits);
 }
 
 // (2^127 - 1) / (top + 1), for a top from 2^63: restoring division, a bit at a time.
@@ -22,43 +34,38 @@ LIMBFUSE_INLINE u64 reciprocal(u64 top) {
   return quotient;
 }
 
-// x mod m, for m > 0: Knuth's algorithm D, in which m is shifted up to d, whose top bit is set. A digit comes from the top
-// 64 bits of both, with d's rounded up, so it is short by at most 1. A first pass takes a double x to x mod d, since d is
-// a multiple of m. The second divides that, shifted likewise.
-template <int C, int T> __device__ __noinline__ Num<C, T> long_remainder(Double<C, T> x, bool is_double, Num<C, T> d) {
+// The low `limbs` of x, mod m, for m > 0: Knuth's algorithm D. d is m times the `unit` that sets its top bit, and the rest is
+// kept times that too. A digit comes from the top 64 bits of both, with d's rounded up, so it is short by at most 1.
+template <int C, int T> __device__ __noinline__ Num<C, T> long_remainder(Double<C, T> x, u32 limbs, Num<C, T> d) {
+  Num<C, T> unit = small<C, T>(1), rest = {};
   u32 shift = 0;
-  each_shift<32 * C>([&](u32 step) {
-    const bool has_room = is_zero(d >> (32 * C - step));
-    d = choose(has_room, d << step, d), shift |= LIMBFUSE_CHOICE(has_room, step, 0u);
-  });
+#pragma unroll 1
+  for (int round = 0; round < C; round++) {
+    const u32 room = __clz(word_at(d, C - 1));
+    nudge_up(d, room), nudge_up(unit, room), shift += room;
+  }
   const u64 inverse = reciprocal(u64(word_at(d, C - 1)) << 32 | word_at(d, C - 2));
   const Num<C, T> minus_d = -d;
 #pragma unroll 1
-  for (u32 pass = !is_double; pass < 2; pass++) {
-    if (pass == 1) each_shift<32 * C>([&](u32 step) {
-      const Double<C, T> moved = x << step;
-      x = {choose(shift & step, moved.lo, x.lo), choose(shift & step, moved.hi, x.hi)};
-    });
-    Num<C, T> rest = reduce_once(x.hi, 0, d);
-#pragma unroll 1
-    for (u32 left = C; left > 0; left--) {
-      const u32 above = word_at(rest, C - 1);
-      push_words(rest, top_words<1>(x.lo)), push_words(x.lo, Num<1, 1>{});
-      const u32 digit = __umul64hi(u64(above) << 32 | word_at(rest, C - 1), inverse) >> 31;
-      const u32 carry = add_product(rest, minus_d, Num<1, 1>{{digit}});
-      rest = reduce_once(rest, above + carry - digit, d);
-    }
-    x = {rest, {}};
+  for (u32 at = limbs; at-- > 0;) {
+    u32 above = word_at(rest, C - 1);
+    nudge_up(rest, 32);
+    above += add_product(rest, unit, Num<1, 1>{{Group<T>::from(at < C ? x.lo.w[at % unit.L] : x.hi.w[at % unit.L], at / unit.L)}});
+    const u32 digit = __umul64hi(u64(above) << 32 | word_at(rest, C - 1), inverse) >> 31;
+    above += add_product(rest, minus_d, Num<1, 1>{{digit}});
+    rest = reduce_once(rest, above - digit, d);
   }
-  each_shift<32 * C>([&](u32 step) { x.lo = choose(shift & step, x.lo >> step, x.lo); });
-  return x.lo;
+  wipe(x);
+#pragma unroll 1
+  for (int round = 0; round < C; round++) nudge_down(rest, shift), shift -= ::min(shift, 32u);
+  return rest;
 }
 
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(const Num<N, T>& x, const Num<N, T>& m) {
-  return trim<N>(long_remainder({full(x), {}}, false, full(m)));
+  return trim<N>(long_remainder({full(x), {}}, N, full(m)));
 }
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> remainder(const Double<N, T>& x, const Num<N, T>& m) {
-  return trim<N>(long_remainder(full(x), true, full(m)));
+  return trim<N>(long_remainder(full(x), 2 * N, full(m)));
 }
 
 // One copy for all the products outside a power's main loop.
@@ -69,12 +76,6 @@ template <int N, int T> LIMBFUSE_INLINE Num<N, T> unity(const Num<N, T>& m) { re
 
 // x * R mod m, for any x.
 template <int N, int T> LIMBFUSE_INLINE Num<N, T> entered(const Num<N, T>& x, const Num<N, T>& m) { return constant_time::remainder(Double<N, T>{{}, x}, m); }
-
-// Local memory outlives a kernel.
-template <class T> LIMBFUSE_INLINE void wipe(T& value) {
-#pragma unroll 1
-  for (u32 k = 0; k < sizeof(T) / sizeof(u32); k++) reinterpret_cast<volatile u32*>(&value)[k] = 0;
-}
 
 // x^e by the k-ary method, algorithm 14.82 in "Handbook of applied cryptography", over all of e's width.
 // Each digit reads the whole table, and a digit of 0 multiplies by `one`.
