@@ -18,15 +18,17 @@ const WARM_UP_RUNS: usize = 100;
 
 bigint_kernel! {
     type U = Uint<256>;
+    /// The shortest that takes the windows of a long one, so that samples are quick.
+    type Exponent = Uint<96>;
 
     #[kernel]
     fn secret(operands: &Secret<[U; 3]>) -> Secret<U> {
-        operands[0].pow_mod(operands[1], operands[2]).0
+        operands[0].pow_mod(operands[1].truncate::<Exponent>(), operands[2]).0
     }
 
     #[kernel]
     fn ordinary(operands: &[U; 3]) -> U {
-        operands[0].pow_mod(operands[1], operands[2])
+        operands[0].pow_mod(operands[1].truncate::<Exponent>(), operands[2])
     }
 }
 
@@ -56,7 +58,7 @@ fn welch_t(samples: &[Sample]) -> f64 {
 fn largest_t(count: u32, mut run: impl FnMut([U; 3]) -> Result<(), Error>) -> Result<f64, Error> {
     let mut random: ChaCha8Rng = ChaCha8Rng::seed_from_u64(1);
     // The fixed operands have the lengths of random ones, and few bits set. The modulus has a prime of the residue engine.
-    let fixed: [U; 3] = [U::ONE << 255 | U::ONE, U::ONE << 255, (U::ONE << 225 | U::ONE).mul_scalar(u32::MAX >> 1)];
+    let fixed: [U; 3] = [U::ONE << 255 | U::ONE, U::ONE << 95, (U::ONE << 225 | U::ONE).mul_scalar(u32::MAX >> 1)];
     let mut input = |_| {
         let [base, exponent, modulus] = random.random::<[[u32; 8]; 3]>().map(U::from_limbs);
         if random.random() { (true, fixed) } else { (false, [base, exponent, modulus | U::ONE]) }

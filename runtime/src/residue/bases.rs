@@ -91,6 +91,7 @@ mod tests {
             assert!(holds(groups, bits) && (groups == FEWEST_GROUPS || !holds(groups - 1, bits)));
         }
         assert!(!holds(MOST_GROUPS, MAX_RESIDUE_BITS + 32));
+        assert!(groups_for(MAX_SECRET_BITS) == 26 && groups_for(MAX_SECRET_BITS + 32) == 27);
         assert_eq!([512, 1024, 1536, 2048, 3072, 4096].map(groups_for), [5, 9, 13, 17, 26, 34]);
     }
 }
