@@ -86,7 +86,7 @@ macro_rules! row {
         Row {
             name: stringify!($name),
             bits: $bits,
-            precompile: <$kernel>::precompile,
+            precompile: Some(<$kernel>::precompile),
             load: |device, options| {
                 let ($loaded, $device) = (<$kernel>::load_with(device, options)?, device.clone());
                 Ok(($loaded.info().clone(), Box::new(move |$count: usize| $measure)))

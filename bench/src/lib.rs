@@ -1,6 +1,7 @@
 //! Rates of the arithmetic and of the host, beside those of CGBN and sppark.
 
 mod across;
+mod algorithms;
 pub mod chart;
 pub mod compile_time;
 mod kernels;

@@ -38,8 +38,8 @@ pub struct Row {
     pub bits: usize,
     /// Compiles it for a device.
     pub load: Load,
-    /// Compiles it for an architecture.
-    pub precompile: Precompile,
+    /// Compiles it for an architecture. `None` for a row of several kernels, which takes no options either.
+    pub precompile: Option<Precompile>,
 }
 
 /// The last argument of a kernel, from its batch of moduli on the host and on the device.
@@ -57,7 +57,7 @@ macro_rules! row {
         Row {
             name: stringify!($name),
             bits: $bits,
-            precompile: <$kernel>::precompile,
+            precompile: Some(<$kernel>::precompile),
             load: |device, options| {
                 let (kernel, device) = (<$kernel>::load_with(device, options)?, device.clone());
                 let info = kernel.info().clone();
@@ -104,7 +104,14 @@ pub fn rows() -> Vec<Row> {
         384: bls12_381_mul bls12_381_square bls12_381_inv;
     };
     let others = at_widths!(mont_chain pow_65537 add mul_wide mul_mod div_rem_wide inv_mod gcd);
-    powers.into_iter().flatten().chain(others).chain(fields).chain(crate::across::rows()).collect()
+    powers
+        .into_iter()
+        .flatten()
+        .chain(others)
+        .chain(fields)
+        .chain(crate::across::rows())
+        .chain(crate::algorithms::rows())
+        .collect()
 }
 
 /// Random `a` and `b` with their top bits clear, and `m` with its top bit set.
@@ -152,6 +159,9 @@ impl Row {
             "bn254_prefix_sum" => (0.0, 2.0),
             // Four passes read and write a key and a value.
             "sort_pairs" => (0.0, 16.0),
+            // Half a Montgomery product for each level; ten for each of about 16 windows.
+            _ if self.name.contains("_ntt_") => (f64::from(self.batch_size().ilog2()), 2.0),
+            _ if self.name.contains("_msm_") => (320.0, 3.0),
             _ if self.name.contains("product") => (2.0, 1.0),
             _ if self.operations() > 1.0 => (2.0, 0.0),
             _ if self.name.ends_with("_inv") => (0.0, 2.0),
@@ -163,7 +173,14 @@ impl Row {
 
     /// Instances enough to fill a large card.
     pub fn batch_size(&self) -> usize {
-        if self.name.ends_with("_sum") || self.name == "sort_pairs" {
+        if let Some(bits) = self
+            .name
+            .rsplit_once('_')
+            .and_then(|(_, last)| last.parse::<u32>().ok())
+            .filter(|_| self.precompile.is_none())
+        {
+            return 1 << bits;
+        } else if self.name.ends_with("_sum") || self.name == "sort_pairs" {
             return 1 << 24;
         } else if self.name.contains("product") {
             return 1 << 20;

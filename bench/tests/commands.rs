@@ -18,7 +18,7 @@ fn every_workload_gives_a_row_and_the_chart_is_drawn() {
     let folder = tempfile::tempdir().unwrap();
     let chart = folder.path().join("chart.svg");
     let (passed, text) = bench(&format!("--bits 256,384 --count 3 --csv --chart {}", chart.display()));
-    assert!(passed && text.starts_with("workload,bits,per_s\npow_mod,256,") && text.lines().count() == 30, "{text}");
+    assert!(passed && text.starts_with("workload,bits,per_s\npow_mod,256,") && text.lines().count() == 38, "{text}");
     assert!(std::fs::read_to_string(chart).unwrap().contains("384"));
 }
 

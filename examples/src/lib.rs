@@ -1,6 +1,4 @@
-//! What the examples share: curve formulas, picking a device, timing a run, and making test keys.
-
-pub mod curves;
+//! What the examples share: picking a device, timing a run, and making test keys.
 
 use std::process::ExitCode;
 use std::time::Instant;

@@ -35,6 +35,8 @@ examples! {
     ecm_factors_2_to_the_67_less_1: "ecm" "147573952589676412927 --bound 300 --count 32" prints "factor: 193707721";
     ecdsa: "ecdsa" "--count 6" prints "4 are valid";
     bn254: "bn254" "--count 5" prints "multiply: 5";
+    ntt: "ntt" "--count 13" prints "transform: 32";
+    msm: "msm" "--count 3" prints "points: 3";
     pi_at_the_start: "pi" "" prints "243f6a8885a308d3";
     pi_further_on: "pi" "700" prints "terms: 764";
 }

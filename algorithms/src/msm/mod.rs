@@ -8,7 +8,7 @@ use std::fmt;
 
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ff::{AdditiveGroup, Field, PrimeField};
-use limbfuse::{Arkworks, Device, Elements, Error, Uint, Unsigned};
+use limbfuse::{Arkworks, Device, Elements, Error, KernelInfo, Uint, Unsigned};
 
 use digits::{Digits, cut};
 pub use sums::Coordinate;
@@ -22,12 +22,19 @@ pub struct Msm<T: Coordinate, S: Unsigned = Uint<256>> {
     device: Device,
     cut: cut<S>,
     window_sums: WindowSums<T>,
+    info: KernelInfo,
 }
 
 impl<T: Coordinate, S: Unsigned> Msm<T, S> {
     /// Compiles the kernels, which serve every size.
     pub fn load(device: &Device) -> Result<Msm<T, S>, Error> {
-        Ok(Msm { device: device.clone(), cut: cut::load(device)?, window_sums: T::__load(device)? })
+        let (info, window_sums) = T::__load(device)?;
+        Ok(Msm { device: device.clone(), cut: cut::load(device)?, window_sums, info })
+    }
+
+    /// Of the kernel that does most of the work.
+    pub fn info(&self) -> &KernelInfo {
+        &self.info
     }
 
     /// From data on the device, as `upload_arkworks` makes it: the x and y of each point, or zeros for infinity, and plain scalars.

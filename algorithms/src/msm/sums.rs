@@ -2,7 +2,7 @@
 //!
 //! Every instance adds an equal run of digits, wherever buckets end, so it is no slower when many scalars are equal.
 
-use limbfuse::{Buffer, Device, Element, Error, Field, Slice};
+use limbfuse::{Buffer, Device, Element, Error, Field, KernelInfo, Slice};
 
 use super::digits::Digits;
 use crate::fields::{MinusOne, Quadratic};
@@ -16,7 +16,7 @@ pub type WindowSums<T> = Box<dyn Fn(&Digits, &Slice<'_, [T; 2]>, &T) -> Result<B
 /// What a point's coordinates can be: any prime field, or its `Quadratic<MinusOne<F>>`.
 pub trait Coordinate: Element {
     #[doc(hidden)]
-    fn __load(device: &Device) -> Result<WindowSums<Self>, Error>;
+    fn __load(device: &Device) -> Result<(KernelInfo, WindowSums<Self>), Error>;
 }
 
 /// A kernel is generic over a prime field alone, so each kind of coordinate has its own.
@@ -90,10 +90,10 @@ macro_rules! kernels {
             }
 
             impl<F: Field> Coordinate for $coordinate {
-                fn __load(device: &Device) -> Result<WindowSums<Self>, Error> {
+                fn __load(device: &Device) -> Result<(KernelInfo, WindowSums<Self>), Error> {
                     let (fill, gather) = (fill::<F>::load(device)?, gather::<F>::load(device)?);
                     let (weigh, convert, device) = (weigh::<F>::load(device)?, convert::<F>::load(device)?, device.clone());
-                    Ok(Box::new(move |Digits { plan, keys, entries }, points, a| {
+                    Ok((fill.info().clone(), Box::new(move |Digits { plan, keys, entries }, points, a| {
                         let (buckets, runs) = (plan.buckets as usize, keys.len().div_ceil(plan.run as usize));
                         let mut sums = device.zeros(buckets + runs)?;
                         // SAFETY: `Digits` has sorted them.
@@ -101,7 +101,7 @@ macro_rules! kernels {
                         let later = gather.run(buckets, runs, keys, &sums, plan, a)?;
                         let count: u32 = BUCKETS_AN_INSTANCE.min(plan.buckets / plan.windows);
                         convert.run(&weigh.run(plan.windows as usize, buckets / count as usize, &sums, &later, &count, plan, a)?)
-                    }))
+                    })))
                 }
             }
         }

@@ -4,7 +4,7 @@ mod kernels;
 
 use std::fmt;
 
-use limbfuse::{BigUint, Buffer, Device, Error, Field, Pending};
+use limbfuse::{BigUint, Buffer, Device, Error, Field, KernelInfo, Pending};
 
 use crate::curves::{bls12_381, bn254};
 use crate::fields::{BabyBear, Goldilocks};
@@ -36,19 +36,21 @@ pub struct Ntt<F: NttField> {
     size: u32,
     radix: u32,
     pass: Pass<F>,
+    info: KernelInfo,
     powers: powers<F>,
     scale: scale<F>,
     twiddles: Buffer<F>,
     spare: Buffer<F>,
 }
 
-fn load_pass<F: Field, const RADIX: usize>(device: &Device) -> Result<(u32, Pass<F>), Error> {
+fn load_pass<F: Field, const RADIX: usize>(device: &Device) -> Result<(u32, Pass<F>, KernelInfo), Error> {
     let kernel = pass::<F, RADIX>::load(device)?;
+    let info: KernelInfo = kernel.info().clone();
     let launch = move |input: &Buffer<F>, output: &mut Buffer<F>, twiddles: &Buffer<F>, step: Step| {
         // SAFETY: `Ntt::forward` makes the steps, for a size that is a power of two and at least RADIX.
         unsafe { kernel.enqueue(input.len() / RADIX, input, output, twiddles, &step) }
     };
-    Ok((RADIX as u32, Box::new(launch)))
+    Ok((RADIX as u32, Box::new(launch), info))
 }
 
 /// The base to a power, modulo p.
@@ -71,17 +73,24 @@ impl<F: NttField> Ntt<F> {
         } else if power::<F>(F::GENERATOR, &(&order / 2u32))?.value().into() != order {
             return Err(Error::InvalidArgument(format!("{} is a square in this field, so no generator", F::GENERATOR)));
         }
-        let (radix, pass) = if size < RADIX { load_pass::<F, 2>(device)? } else { load_pass::<F, RADIX>(device)? };
+        let (radix, pass, info) =
+            if size < RADIX { load_pass::<F, 2>(device)? } else { load_pass::<F, RADIX>(device)? };
         Ok(Ntt {
             device: device.clone(),
             size: size as u32,
             radix,
             pass,
+            info,
             powers: powers::load(device)?,
             scale: scale::load(device)?,
             twiddles: twiddles::load(device)?.run(size, &power::<F>(F::GENERATOR, &(order / size))?)?,
             spare: device.zeros(0)?,
         })
+    }
+
+    /// Of the kernel that does most of the work.
+    pub fn info(&self) -> &KernelInfo {
+        &self.info
     }
 
     /// From coefficients to values.

@@ -74,7 +74,7 @@ fn choices(options: &Options) -> Result<Vec<(&'static Row, LoadOptions)>, Failur
         let integer = lanes.map(|lanes| LoadOptions::new().lanes(lanes as u32).without_tensor_cores());
         let tensor = (row.bits > 1024).then(|| LoadOptions::new().lanes(32).residue_engine(false));
         let residue = row.name.starts_with("pow_").then(|| LoadOptions::new().residue_engine(true));
-        let swept = integer.chain(tensor).chain(residue).filter(|_| options.sweep);
+        let swept = integer.chain(tensor).chain(residue).filter(|_| options.sweep && row.precompile.is_some());
         std::iter::once(LoadOptions::new()).chain(swept).map(move |setting| (row, setting)).collect::<Vec<_>>()
     };
     let chosen: Vec<_> = all.iter().filter(is_chosen).flat_map(settings).collect();
@@ -122,8 +122,9 @@ fn compile_every_width(options: &Options, architecture: &str) -> Result<(), Fail
 }
 
 fn compile_rows(options: &Options, architecture: &str) -> Result<(), Failure> {
-    compile_each(options, &choices(options)?, |&(row, setting)| {
-        let info: KernelInfo = (row.precompile)(architecture, setting)?;
+    let single = choices(options)?.into_iter().filter_map(|(row, setting)| Some((row, row.precompile?, setting)));
+    compile_each(options, &single.collect::<Vec<_>>(), |&(row, precompile, setting)| {
+        let info: KernelInfo = precompile(architecture, setting)?;
         Ok((describe(row.name, row.bits, setting, &info), info.jit_time))
     })?;
     let auto: LoadOptions = LoadOptions::new();

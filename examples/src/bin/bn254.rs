@@ -13,21 +13,11 @@ use limbfuse_examples::{Outcome, batch_size, check, run_example, seeded, timed};
 use rand::Rng;
 
 bigint_kernel! {
-    use limbfuse_examples::curves::{Affine, Curve, Jacobian, U256};
-
-    #[modulus = 0x30644e72e131a029b85045b68181585d97816a916871ca8d3c208c16d87cfd47]
-    struct Fq(U256);
-
-    struct Bn254;
-
-    impl Curve for Bn254 {
-        type Base = Fq;
-        const B: Fq = 3;
-        const SCALAR_BITS: u32 = 254;
-    }
+    use limbfuse_algorithms::curves::bn254::G1;
+    use limbfuse_algorithms::curves::{Affine, Point};
 
     #[kernel]
-    fn multiply(point: Affine<Bn254>, scalar: U256) -> Jacobian<Bn254> {
+    fn multiply(point: Affine<G1>, scalar: Uint<256>) -> Point<G1> {
         point.times(scalar)
     }
 }

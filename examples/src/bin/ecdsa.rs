@@ -6,33 +6,14 @@ use clap::Parser;
 use k256::ecdsa::signature::hazmat::{PrehashSigner, PrehashVerifier};
 use k256::ecdsa::{Signature, SigningKey};
 use limbfuse::{Device, bigint_kernel};
-use limbfuse_examples::curves::U256;
 use limbfuse_examples::{Outcome, batch_size, check, run_example, seeded, timed};
 use rand::Rng;
 
 bigint_kernel! {
-    use limbfuse_examples::curves::{Affine, Curve, Projective, U256};
+    use limbfuse_algorithms::curves::secp256k1::{Fq, Fr, Secp256k1};
+    use limbfuse_algorithms::curves::{Affine, Point};
 
-    #[modulus = 0xfffffffffffffffffffffffffffffffffffffffffffffffffffffffefffffc2f]
-    struct Fp(U256);
-
-    #[modulus = 0xfffffffffffffffffffffffffffffffebaaedce6af48a03bbfd25e8cd0364141]
-    struct Scalar(U256);
-
-    struct Secp256k1;
-
-    impl Curve for Secp256k1 {
-        type Base = Fp;
-        const B: Fp = 7;
-        const SCALAR_BITS: u32 = 256;
-    }
-
-    type Point = Projective<Secp256k1>;
-
-    const GENERATOR: Point = Point::from(Affine {
-        x: 0x79be667ef9dcbbac55a06295ce870b07029bfcdb2dce28d959f2815b16f81798,
-        y: 0x483ada7726a3c4655da4fbfc0e1108a8fd17b448a68554199c47d08ffb10d4b8,
-    });
+    type U256 = Uint<256>;
 
     struct Claim {
         hash: U256,
@@ -44,21 +25,22 @@ bigint_kernel! {
     #[kernel]
     fn verify(claim: Claim) -> bool {
         let Claim { hash, r, s, key: [x, y] } = claim;
-        let key: Affine<Secp256k1> = Affine { x: Fp::new(x), y: Fp::new(y) };
-        let is_on_curve = x < Fp::MODULUS && y < Fp::MODULUS && key.is_on_curve();
+        let key: Affine<Secp256k1> = Affine { x: Fq::new(x), y: Fq::new(y) };
+        let is_on_curve = x < Fq::MODULUS && y < Fq::MODULUS && key.is_on_curve();
         // As in Bitcoin and in k256, only the lower of a signature's two forms counts.
-        if !is_on_curve || r == 0 || r >= Scalar::MODULUS || s > Scalar::MODULUS >> 1 {
+        if !is_on_curve || r == 0 || r >= Fr::MODULUS || s > Fr::MODULUS >> 1 {
             return false;
         }
-        let Ok(inverse) = Scalar::new(s).inv() else { return false };
-        let (u, v) = ((Scalar::new(hash) * inverse).value(), (Scalar::new(r) * inverse).value());
+        let Ok(inverse) = Fr::new(s).inv() else { return false };
+        let (u, v) = ((Fr::new(hash) * inverse).value(), (Fr::new(r) * inverse).value());
 
-        let addends = [Point::INFINITY, GENERATOR, key.into(), Point::from(key) + GENERATOR];
-        let mut sum = Point::INFINITY;
-        for bit in (0..Secp256k1::SCALAR_BITS).rev() {
+        // Shamir's trick: both multiples share their doublings.
+        let addends = [Affine::INFINITY, Affine::GENERATOR, key, (Point::from(key) + Affine::<Secp256k1>::GENERATOR).affine()];
+        let mut sum: Point<Secp256k1> = Point::INFINITY;
+        for bit in (0..U256::BITS).rev() {
             sum = sum.doubled() + addends[u.bits(bit, 1) + 2 * v.bits(bit, 1)];
         }
-        matches!(sum.affine_x(), Some(x) if Scalar::new(x.value()) == Scalar::new(r))
+        !sum.is_infinity() && Fr::new(sum.affine().x.value()) == Fr::new(r)
     }
 }
 

@@ -8,36 +8,28 @@ use limbfuse::{BigUint, Device, MontgomeryModulus, bigint_kernel};
 use limbfuse_examples::{Outcome, check, run_example, timed};
 
 bigint_kernel! {
+    use limbfuse_algorithms::number_theory::Residue;
+
     type U256 = Uint<256>;
     type Modulus = MontgomeryModulus<U256>;
-    type Residue = Mont<U256>;
+    type Number = Residue<U256>;
 
-    /// On a Montgomery curve, without its y.
-    struct Point {
-        x: Residue,
-        z: Residue,
-    }
-
+    /// A point on a Montgomery curve, without its y.
     struct Curve {
-        point: Point,
+        x: Mont<U256>,
+        z: Mont<U256>,
         /// (A + 2) / 4.
-        a24: Residue,
+        a24: Mont<U256>,
     }
 
-    impl Point {
-        fn doubled(self, a24: Residue, n: &Modulus) -> Point {
-            let (sum, difference) = (self.x.add_mod(self.z, n).square_montgomery(n), self.x.sub_mod(self.z, n).square_montgomery(n));
-            let cross = sum.sub_mod(difference, n);
-            let z = cross.mul_montgomery(a24.mul_montgomery(cross, n).add_mod(difference, n), n);
-            Point { x: sum.mul_montgomery(difference, n), z }
-        }
+    fn doubled([x, z]: [Number; 2], a24: Number) -> [Number; 2] {
+        let (sum, difference) = ((x + z).square(), (x - z).square());
+        [sum * difference, (sum - difference) * (a24 * (sum - difference) + difference)]
+    }
 
-        fn plus(self, other: Point, difference: Point, n: &Modulus) -> Point {
-            let u = self.x.sub_mod(self.z, n).mul_montgomery(other.x.add_mod(other.z, n), n);
-            let v = self.x.add_mod(self.z, n).mul_montgomery(other.x.sub_mod(other.z, n), n);
-            let x = u.add_mod(v, n).square_montgomery(n).mul_montgomery(difference.z, n);
-            Point { x, z: u.sub_mod(v, n).square_montgomery(n).mul_montgomery(difference.x, n) }
-        }
+    fn plus([x, z]: [Number; 2], [other_x, other_z]: [Number; 2], difference: [Number; 2]) -> [Number; 2] {
+        let (u, v) = ((x - z) * (other_x + other_z), (x + z) * (other_x - other_z));
+        [(u + v).square() * difference[1], (u - v).square() * difference[0]]
     }
 
     /// Suyama's curves, whose orders are multiples of 12. One with no inverse here is merely wasted.
@@ -48,26 +40,28 @@ bigint_kernel! {
         let (x, z) = (u.pow_mod(3, n), v.pow_mod(3, n));
         let numerator = U256::ZERO.sub_mod((u - v).pow_mod(3, n), m).mul_mod(u * 3 + v, m);
         let a24 = numerator.mul_mod(x.mul_mod(v * 16, m).inv_mod_odd(m).unwrap_or(0), m);
-        Curve { point: Point { x: x.to_montgomery(n), z: z.to_montgomery(n) }, a24: a24.to_montgomery(n) }
+        Curve { x: x.to_montgomery(n), z: z.to_montgomery(n), a24: a24.to_montgomery(n) }
     }
 
     #[kernel]
     fn multiply(curve: &mut Curve, factors: &[u64], n: &Modulus) {
+        let a24: Number = Residue { form: curve.a24, modulus: *n };
         for factor in factors {
-            let (mut low, mut high) = (curve.point, curve.point.doubled(curve.a24, n));
+            let point: [Number; 2] = [Residue { form: curve.x, modulus: *n }, Residue { form: curve.z, modulus: *n }];
+            let (mut low, mut high) = (point, doubled(point, a24));
             for bit in (0..63 - factor.leading_zeros()).rev() {
                 let is_set = factor >> bit & 1 == 1;
                 swap_if(is_set, &mut low, &mut high);
-                (low, high) = (low.doubled(curve.a24, n), low.plus(high, curve.point, n));
+                (low, high) = (doubled(low, a24), plus(low, high, point));
                 swap_if(is_set, &mut low, &mut high);
             }
-            curve.point = low;
+            (curve.x, curve.z) = (low[0].form, low[1].form);
         }
     }
 
     #[kernel]
     fn common_factor(curve: Curve, n: &Modulus) -> U256 {
-        curve.point.z.raw().gcd(n.modulus())
+        curve.z.raw().gcd(n.modulus())
     }
 }
 

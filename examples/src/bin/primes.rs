@@ -1,4 +1,4 @@
-//! A prime search: trial division, then Miller-Rabin, in one filter that is generic over the width.
+//! A prime search: Baillie-PSW in one filter that is generic over the width.
 
 use std::process::ExitCode;
 
@@ -9,47 +9,12 @@ use limbfuse_examples::{Outcome, check, run_example, timed};
 use num_prime::nt_funcs::is_prime;
 
 bigint_kernel! {
-    /// As bases, these make Miller-Rabin exact below 3 * 10^23. Above that, its primes are probable ones.
-    const SMALL_PRIMES: [u32; 12] = [2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37];
-
-    fn passes_round<U: Unsigned>(base: u32, n: &MontgomeryModulus<U>) -> bool {
-        let (one, minus_one) = (U::ONE, n.modulus() - 1);
-        let twos = minus_one.trailing_zeros();
-        let mut x = U::from(base).pow_mod(minus_one >> twos, n);
-        if x == one {
-            return true;
-        }
-        for _ in 0..twos {
-            if x == minus_one {
-                return true;
-            }
-            x = x.square().modulo(n.modulus());
-        }
-        false
-    }
-
-    fn is_probable_prime<U: Unsigned>(n: U) -> bool {
-        if n < 2 {
-            return false;
-        }
-        for prime in SMALL_PRIMES {
-            if let Ok((quotient, 0)) = n.div_rem_scalar(prime) {
-                return quotient == 1;
-            }
-        }
-        let modulus = MontgomeryModulus::new(n);
-        for base in SMALL_PRIMES {
-            if !passes_round(base, &modulus) {
-                return false;
-            }
-        }
-        true
-    }
+    use limbfuse_algorithms::number_theory::baillie_psw;
 
     #[kernel(filter)]
     fn primes_from<U: Unsigned>(start: &U) -> Option<U> {
         let n = *start + U::from(instance() as u64);
-        if is_probable_prime(n) { Some(n) } else { None }
+        if baillie_psw(n) { Some(n) } else { None }
     }
 }
 

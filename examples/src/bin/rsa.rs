@@ -126,18 +126,14 @@ fn number<U: Unsigned>(part: &rsa::BigUint) -> Result<U, String> {
     Ok(number)
 }
 
-fn kernel_keys<Full: Unsigned, Half: Unsigned>(
-    key: &RsaPrivateKey,
-) -> Result<(Zeroizing<Secret<PrivateKey<Half>>>, PublicKey<Full>), Box<dyn Error>> {
+fn private_key<Half: Unsigned>(key: &RsaPrivateKey) -> Result<Secret<PrivateKey<Half>>, String> {
     let ([p, q], Some(d_mod_p), Some(d_mod_q), Some(q_inverse)) =
         (key.primes(), key.dp(), key.dq(), key.crt_coefficient().map(Zeroizing::new))
     else {
         return Err("the key must have two primes".into());
     };
     let [p, q, d_mod_p, d_mod_q, q_inverse] = [p, q, d_mod_p, d_mod_q, &q_inverse].map(number::<Half>);
-    let private = PrivateKey { p: p?, q: q?, d_mod_p: d_mod_p?, d_mod_q: d_mod_q?, q_inverse: q_inverse? };
-    let public = PublicKey { n: number(key.n())?, e: number::<Uint<32>>(key.e())?.to_u32() };
-    Ok((Secret::new(private).into(), public))
+    Ok(Secret::new(PrivateKey { p: p?, q: q?, d_mod_p: d_mod_p?, d_mod_q: d_mod_q?, q_inverse: q_inverse? }))
 }
 
 fn run<Full: Unsigned, Half: Unsigned>(device: &Device, key: &RsaPrivateKey, options: &Options) -> Outcome {
@@ -167,7 +163,8 @@ fn run<Full: Unsigned, Half: Unsigned>(device: &Device, key: &RsaPrivateKey, opt
         options.files.iter().map(hash_of_file).collect::<Result<_, _>>()?
     };
 
-    let (count, (private, public)) = (hashes.len(), kernel_keys::<Full, Half>(key)?);
+    let (count, private) = (hashes.len(), Zeroizing::new(private_key::<Half>(key)?));
+    let public: PublicKey<Full> = PublicKey { n: number(key.n())?, e: number::<Uint<32>>(key.e())?.to_u32() };
     let sized: LoadOptions = LoadOptions::new().batch_size(count);
     let (sign, verify) = (sign::<Full, Half>::load_with(device, sized)?, verify::<Full>::load_with(device, sized)?);
     let on_device = device.upload(&hashes)?;
