@@ -40,7 +40,7 @@ bigint_kernel! {
 /// A count that is no power of two is a batch of shorter transforms.
 fn transform(device: &Device, _: LoadOptions) -> Result<(KernelInfo, Measure), Error> {
     let (info, random, device) =
-        (Ntt::<bn254::Fr>::load(device, 64)?.info().clone(), scalars::load(device)?, device.clone());
+        (Ntt::<bn254::Fr>::load(device, 1 << 10)?.info().clone(), scalars::load(device)?, device.clone());
     let measure = move |count: usize| -> Result<f64, Failure> {
         let size: usize = 1 << count.trailing_zeros();
         let (mut ntt, mut values) =

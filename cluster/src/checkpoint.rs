@@ -49,11 +49,16 @@ impl Checkpoint {
             record.append(&Header { version: VERSION, first: first.to_owned() })?;
             return Ok(record);
         }
-        let header: Option<Header> = serde_json::from_str(line.trim_start_matches('\u{feff}')).ok().filter(|_| line.ends_with('\n'));
+        let header: Option<Header> =
+            serde_json::from_str(line.trim_start_matches('\u{feff}')).ok().filter(|_| line.ends_with('\n'));
         match header.ok_or("it is no checkpoint of a prime search")? {
             Header { version: VERSION, first: own } if own == first => {}
-            Header { version: VERSION, first: own } => return Err(format!("its search starts at {own}, not at {first}").into()),
-            Header { version, .. } => return Err(format!("it has version {version}, and this program reads {VERSION}").into()),
+            Header { version: VERSION, first: own } => {
+                return Err(format!("its search starts at {own}, not at {first}").into());
+            }
+            Header { version, .. } => {
+                return Err(format!("it has version {version}, and this program reads {VERSION}").into());
+            }
         }
         for number in 2.. {
             line.clear();
@@ -61,9 +66,14 @@ impl Checkpoint {
             if !line.ends_with('\n') {
                 break;
             } else if !line.trim().is_empty() {
-                let round: Round = serde_json::from_str(&line).map_err(|error| format!("line {number} is damaged: {error}"))?;
+                let round: Round =
+                    serde_json::from_str(&line).map_err(|error| format!("line {number} is damaged: {error}"))?;
                 if round.from != record.done {
-                    return Err(format!("line {number} starts at {}, but the one before ends at {}", round.from, record.done).into());
+                    return Err(format!(
+                        "line {number} starts at {}, but the one before ends at {}",
+                        round.from, record.done
+                    )
+                    .into());
                 }
                 record.count(&round);
             }

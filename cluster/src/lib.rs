@@ -69,7 +69,8 @@ impl Rank {
         let after = |first: u64, shares: i32| first.saturating_add(share.saturating_mul(shares as u64)).min(all.end);
         let mut first: u64 = all.start;
         while first < all.end {
-            let (own, end) = (after(first, self.world.rank())..after(first, self.world.rank() + 1), after(first, self.world.size()));
+            let (own, end) =
+                (after(first, self.world.rank())..after(first, self.world.rank() + 1), after(first, self.world.size()));
             if let Some(results) = self.gather(&work(own)?)? {
                 take(first..end, results)?;
             }
@@ -97,8 +98,13 @@ impl Rank {
         }
         let mut counts: Vec<i32> = vec![0; self.world.size() as usize];
         root.gather_into_root(&count, &mut counts[..]);
-        let total: i32 = counts.iter().copied().try_fold(0, i32::checked_add).ok_or("a round has too many results; take a smaller share")?;
-        let starts: Vec<i32> = counts.iter().scan(0, |start, count| Some(std::mem::replace(start, *start + count))).collect();
+        let total: i32 = counts
+            .iter()
+            .copied()
+            .try_fold(0, i32::checked_add)
+            .ok_or("a round has too many results; take a smaller share")?;
+        let starts: Vec<i32> =
+            counts.iter().scan(0, |start, count| Some(std::mem::replace(start, *start + count))).collect();
         let mut all: Vec<T> = vec![T::default(); total as usize];
         root.gather_varcount_into_root(own, &mut PartitionMut::new(&mut all[..], counts, starts));
         Ok(Some(all))

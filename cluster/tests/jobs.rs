@@ -20,7 +20,10 @@ fn mpirun(ranks: u32) -> Command {
 }
 
 fn search<'a>(command: &'a mut Command, checkpoint: &Path) -> &'a mut Command {
-    command.arg(env!("CARGO_BIN_EXE_cluster-primes")).args(format!("{FIRST} --count {COUNT} --share 173 --checkpoint").split(' ')).arg(checkpoint)
+    command
+        .arg(env!("CARGO_BIN_EXE_cluster-primes"))
+        .args(format!("{FIRST} --count {COUNT} --share 173 --checkpoint").split(' '))
+        .arg(checkpoint)
 }
 
 fn printed(output: Output) -> String {
@@ -29,7 +32,9 @@ fn printed(output: Output) -> String {
 }
 
 fn recorded(checkpoint: &Path) -> Vec<u64> {
-    let primes = |line: &str| serde_json::from_value::<Vec<u64>>(serde_json::from_str::<serde_json::Value>(line).unwrap()["primes"].take());
+    let primes = |line: &str| {
+        serde_json::from_value::<Vec<u64>>(serde_json::from_str::<serde_json::Value>(line).unwrap()["primes"].take())
+    };
     fs::read_to_string(checkpoint).unwrap().lines().skip(1).flat_map(|line| primes(line).unwrap()).collect()
 }
 
@@ -60,7 +65,9 @@ fn a_search_resumes_after_a_rank_is_killed() {
         std::thread::sleep(Duration::from_millis(1));
     }
     let ids = fs::read_to_string(ids).unwrap();
-    assert!(Command::new("sh").args(["-c", r#"kill -9 "$0""#, ids.lines().nth(1).unwrap()]).status().unwrap().success());
+    assert!(
+        Command::new("sh").args(["-c", r#"kill -9 "$0""#, ids.lines().nth(1).unwrap()]).status().unwrap().success()
+    );
     assert!(!job.wait().unwrap().success());
     assert!(recorded(&checkpoint).len() < expected().len());
 
@@ -73,7 +80,15 @@ fn a_search_resumes_after_a_rank_is_killed() {
 
 #[test]
 fn one_rank_and_three_find_one_sum() {
-    let sum = |ranks| printed(mpirun(ranks).arg(env!("CARGO_BIN_EXE_cluster-msm")).args(["--count", "70", "--share", "20"]).output().unwrap());
+    let sum = |ranks| {
+        printed(
+            mpirun(ranks)
+                .arg(env!("CARGO_BIN_EXE_cluster-msm"))
+                .args(["--count", "70", "--share", "20"])
+                .output()
+                .unwrap(),
+        )
+    };
     let alone = sum(1);
     assert!(alone.starts_with('('), "{alone}");
     assert_eq!(sum(3), alone);

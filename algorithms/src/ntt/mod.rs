@@ -8,10 +8,10 @@ use limbfuse::{BigUint, Buffer, Device, Error, Field, KernelInfo, Pending};
 
 use crate::curves::{bls12_381, bn254};
 use crate::fields::{BabyBear, Goldilocks};
-use kernels::{LOW_POWERS, Step, pass, powers, scale, twiddles};
+use kernels::{HELD, LOW_POWERS, Step, TILE, TILE_ROWS, powers, scale, short_pass, tiled_pass, twiddles};
 
-/// The values that an instance holds.
-const RADIX: usize = 8;
+/// A tile of wider elements would not fit a block's scratch.
+const MOST_TILED_BYTES: usize = 48;
 
 /// A prime field with roots of unity.
 pub trait NttField: Field {
@@ -34,7 +34,8 @@ type Pass<F> = Box<dyn Fn(&Buffer<F>, &mut Buffer<F>, &Buffer<F>, Step) -> Resul
 pub struct Ntt<F: NttField> {
     device: Device,
     size: u32,
-    radix: u32,
+    /// Of each step.
+    rows: u32,
     pass: Pass<F>,
     info: KernelInfo,
     powers: powers<F>,
@@ -43,14 +44,17 @@ pub struct Ntt<F: NttField> {
     spare: Buffer<F>,
 }
 
-fn load_pass<F: Field, const RADIX: usize>(device: &Device) -> Result<(u32, Pass<F>, KernelInfo), Error> {
-    let kernel = pass::<F, RADIX>::load(device)?;
-    let info: KernelInfo = kernel.info().clone();
-    let launch = move |input: &Buffer<F>, output: &mut Buffer<F>, twiddles: &Buffer<F>, step: Step| {
-        // SAFETY: `Ntt::forward` makes the steps, for a size that is a power of two and at least RADIX.
-        unsafe { kernel.enqueue(input.len() / RADIX, input, output, twiddles, &step) }
-    };
-    Ok((RADIX as u32, Box::new(launch), info))
+/// The rows of its steps, the pass, and its kernel's info.
+macro_rules! load_pass {
+    ($kernel:ty, $device:expr, $rows:expr, $values_an_instance:expr) => {{
+        let kernel = <$kernel>::load($device)?;
+        let info: KernelInfo = kernel.info().clone();
+        let pass: Pass<F> = Box::new(move |input, output, twiddles, step| {
+            // SAFETY: `Ntt::forward` makes the steps, for a size that is a power of two and has these rows.
+            unsafe { kernel.enqueue(input.len() / $values_an_instance, input, output, twiddles, &step) }
+        });
+        ($rows, pass, info)
+    }};
 }
 
 /// The base to a power, modulo p.
@@ -73,12 +77,15 @@ impl<F: NttField> Ntt<F> {
         } else if power::<F>(F::GENERATOR, &(&order / 2u32))?.value().into() != order {
             return Err(Error::InvalidArgument(format!("{} is a square in this field, so no generator", F::GENERATOR)));
         }
-        let (radix, pass, info) =
-            if size < RADIX { load_pass::<F, 2>(device)? } else { load_pass::<F, RADIX>(device)? };
+        let (rows, pass, info) = match size {
+            ..HELD => load_pass!(short_pass<F, 2>, device, 2, 2),
+            TILE.. if size_of::<F>() <= MOST_TILED_BYTES => load_pass!(tiled_pass<F>, device, TILE_ROWS, HELD),
+            _ => load_pass!(short_pass<F, HELD>, device, HELD as u32, HELD),
+        };
         Ok(Ntt {
             device: device.clone(),
             size: size as u32,
-            radix,
+            rows,
             pass,
             info,
             powers: powers::load(device)?,
@@ -96,11 +103,11 @@ impl<F: NttField> Ntt<F> {
     /// From coefficients to values.
     pub fn forward(&mut self, values: &mut Buffer<F>) -> Result<(), Error> {
         self.make_room(values)?;
-        let (most, mut span, mut queued): (u32, u32, Vec<Pending>) = (self.radix.ilog2(), 1, Vec::new());
+        let (most, mut span, mut queued): (u32, u32, Vec<Pending>) = (self.rows.ilog2(), 1, Vec::new());
         while span < self.size {
             // A short pass comes first, where the span is surely within the stride.
             let levels: u32 = ((self.size / span).ilog2() - 1) % most + 1;
-            let step = Step { stride: self.size / self.radix, span, levels };
+            let step = Step { stride: self.size / self.rows, span, levels };
             queued.push((self.pass)(values, &mut self.spare, &self.twiddles, step)?);
             std::mem::swap(values, &mut self.spare);
             span <<= levels;

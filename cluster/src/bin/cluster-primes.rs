@@ -37,14 +37,20 @@ struct Options {
 
 fn search<U: Unsigned>(rank: &Rank, options: &Options) -> Result<(), Failure> {
     let path = &options.checkpoint;
-    let open = || Checkpoint::open(path, &options.first.to_string()).map_err(|error| format!("cannot use {}: {error}", path.display()));
+    let open = || {
+        Checkpoint::open(path, &options.first.to_string())
+            .map_err(|error| format!("cannot use {}: {error}", path.display()))
+    };
     let mut record: Option<Checkpoint> = rank.is_first().then(open).transpose()?;
     let done: u64 = rank.agree_on(record.as_ref().map_or(0, |record| record.done));
     let (kernel, first) = (primes::<U>::load(&rank.device)?, U::try_from(&options.first.into())?);
     let test = |own: Range<u64>| Ok(kernel.run((own.end - own.start) as usize, &first, &own.start)?.to_vec()?);
-    let keep = |round: Range<u64>, primes: Vec<u64>| record.as_mut().expect("the first rank has it").add(round.end, primes);
+    let keep =
+        |round: Range<u64>, primes: Vec<u64>| record.as_mut().expect("the first rank has it").add(round.end, primes);
     rank.in_rounds(done..options.count, options.share, test, keep)?;
-    record.inspect(|record| println!("{} primes among {} numbers, of which {done} were done before", record.primes, record.done));
+    record.inspect(|record| {
+        println!("{} primes among {} numbers, of which {done} were done before", record.primes, record.done)
+    });
     Ok(())
 }
 

@@ -115,6 +115,8 @@ pub enum Value {
         site: Option<Rc<Site>>,
         /// On the device, it is a call of one copy for all its uses.
         is_shared: bool,
+        /// It is a power, whose modulus is the same for all instances that wait there together.
+        has_one_modulus: bool,
     },
     Call {
         callee: Callee,

@@ -51,6 +51,7 @@ pub fn lower(program: &mut Program, diagnostics: &mut Diagnostics) {
             .any(|id| program.instances[id].code.locals.iter().any(|local| program.contains_secret(&local.ty)));
         let mut device: DeviceCode = extract::run(program, instance, program.kernels[index].combiner, diagnostics);
         device.functions.last_mut().filter(|kernel| !kernel.kind.gathers()).into_iter().for_each(byte_results::run);
+        uniform::run(&mut device.functions);
         let mut device: DeviceCode = inline::run(program, device);
         device.has_secrets = has_secrets;
         device.stages = stages::run(program, &device.functions);

@@ -1,11 +1,11 @@
 //! Finds where a kernel can pause for the residue engine, and what each function must save there.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use limbfuse_core::kind::Kind;
 use limbfuse_core::shared_constants::{BATCH_ALIGNMENT, MAX_RESIDUE_BITS};
 
-use super::uniform::{modulus_of, powers_with_one_modulus};
+use super::uniform::modulus_of;
 use super::work::Literals;
 use crate::ir::{
     Argument, Callee, ExponentBits, Function, LocalId, Mention, Passing, Pause, PowerQueue, Program, Room, Stages,
@@ -81,10 +81,9 @@ pub fn run(program: &Program, functions: &[Function]) -> Stages {
     // The instances of a block stay together.
     let is_block: bool = functions.last().is_some_and(|kernel| matches!(kernel.kind, Kind::Block(_)));
     let first_pausing: usize = if is_block { functions.len() } else { combining_count(functions) };
-    let with_one_modulus: HashSet<(usize, LocalId)> = powers_with_one_modulus(functions);
     for (id, function) in functions.iter().enumerate() {
         let pauses: HashMap<LocalId, Pause> =
-            if id < first_pausing { HashMap::new() } else { pauses_of(function, &with_one_modulus, &mut stages) };
+            if id < first_pausing { HashMap::new() } else { pauses_of(function, &mut stages) };
         let copies = (0..function.parameters.len())
             .filter(|&local| function.is_kernel() && function.parameters[local].is_copied());
         if pauses
@@ -116,11 +115,7 @@ pub fn run(program: &Program, functions: &[Function]) -> Stages {
 }
 
 /// `stages` has the pauses of all functions before this one.
-fn pauses_of(
-    function: &Function,
-    with_one_modulus: &HashSet<(usize, LocalId)>,
-    stages: &mut Stages,
-) -> HashMap<LocalId, Pause> {
+fn pauses_of(function: &Function, stages: &mut Stages) -> HashMap<LocalId, Pause> {
     let id: usize = stages.pauses.len();
     let (code, literals) = (&function.code, Literals::of(&function.code));
     let mut found: Vec<(LocalId, Option<usize>, &[Argument])> = Vec::new();
@@ -131,9 +126,9 @@ fn pauses_of(
             {
                 found.push((local, None, arguments));
             }
-            Value::Operation { row, subject, operands, .. }
+            Value::Operation { row, subject, operands, has_one_modulus, .. }
                 if modulus_of(value).is_some()
-                    && (!row.is_twin() || with_one_modulus.contains(&(id, local)))
+                    && (!row.is_twin() || *has_one_modulus)
                     && !matches!(subject, Type::Uint(descriptor) if descriptor.bits > MAX_RESIDUE_BITS)
                     && !matches!(literals.exponent_bits(operands[1]), ExponentBits::Known(..FEWEST_EXPONENT_BITS)) =>
             {

@@ -1,6 +1,7 @@
-//! Finds the powers whose modulus is the same for all instances that wait there together.
+//! Marks the powers whose modulus is the same for all instances that wait there together.
 //!
 //! For public moduli the device compares the values. For secret ones that would show, so it must follow from the code.
+//! This comes before functions are cut into pieces, whose jumps and results would hide that.
 
 use std::collections::HashSet;
 
@@ -8,11 +9,11 @@ use limbfuse_core::operations::Op;
 
 use crate::ir::{
     Argument, Function, LocalId, Mention, Parameter, Reference, Root, Statement, Step, Value, any_statement,
-    each_value, walk, written_locals,
+    each_value, walk, walk_mut, written_locals,
 };
 
 /// The modulus, if it is a power.
-pub fn modulus_of(value: &Value) -> Option<LocalId> {
+pub(super) fn modulus_of(value: &Value) -> Option<LocalId> {
     let Value::Operation { row, operands, .. } = value else { return None };
     matches!(row.op, Op::PowMod | Op::PowModPrepared | Op::PowMontgomery).then(|| operands[2])
 }
@@ -77,8 +78,20 @@ fn is_uniform(argument: &Argument, uniform: &HashSet<LocalId>) -> bool {
     }
 }
 
-/// Each by its function and the local that it defines. The functions come callees first.
-pub fn powers_with_one_modulus(functions: &[Function]) -> HashSet<(usize, LocalId)> {
+/// The functions come callees first.
+pub fn run(functions: &mut [Function]) {
+    let found: HashSet<(usize, LocalId)> = powers_with_one_modulus(functions);
+    for (id, function) in functions.iter_mut().enumerate() {
+        walk_mut(&mut function.code.statements, &mut |statement| {
+            if let Statement::Let(local, Value::Operation { has_one_modulus, .. }) = statement {
+                *has_one_modulus = found.contains(&(id, *local));
+            }
+        });
+    }
+}
+
+/// Each by its function and the local that it defines.
+fn powers_with_one_modulus(functions: &[Function]) -> HashSet<(usize, LocalId)> {
     let (varies, keeps_step): (Vec<bool>, bool) = (reaching(functions, is_own), keeps_step(functions));
     let starts_uniform = |function: &Function| {
         let is_for_all = |each: &Parameter| each.reference == Reference::Shared && !each.is_scratch;

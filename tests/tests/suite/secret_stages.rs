@@ -1,6 +1,6 @@
 //! Powers of secrets on the residue engine: right for any modulus, with one trace, and only where the code shows one modulus.
 
-use limbfuse::{BigUint, LoadOptions, Secret, Uint, Unsigned, bigint_kernel};
+use limbfuse::{BigUint, LoadOptions, Loadable, Secret, Uint, Unsigned, bigint_kernel};
 use limbfuse_tests::conformance::awkward_moduli;
 use limbfuse_tests::inputs::{ones, uint, values};
 use limbfuse_tests::{Powers, gpu, is_simulated};
@@ -31,6 +31,18 @@ bigint_kernel! {
     #[kernel]
     fn at_two_places(x: N, keys: &[Secret<N>; 2]) -> N {
         (if x.is_odd() { x.pow_mod(70_000, keys[1]) } else { x.pow_mod(70_000, keys[0]) }).0.declassify()
+    }
+
+    /// So long that the compiler cuts it into pieces.
+    #[kernel]
+    fn in_pieces(x: N, keys: &[Secret<N>; 2]) -> N {
+        let 4.. = x.to_u32() else { return 0 };
+        let mut sum = raise(x, keys[0]) + raise(x, keys[1]);
+        #[unroll]
+        for _ in 0..1000 {
+            sum = sum.mul_low(sum) + x;
+        }
+        sum
     }
 
     // Each of the rest has one power, which two moduli can reach at once.
@@ -126,4 +138,10 @@ fn only_powers_with_one_modulus_go_there() {
     }
     assert_staged!(at_two_places true, by_branch false, by_index false, by_choice false);
     assert_staged!(by_instance false, by_assignment false, by_return false);
+}
+
+#[test]
+fn a_long_kernel_goes_there_too() {
+    assert!(in_pieces::CUDA_SOURCE.matches("__noinline__").count() > 1);
+    assert_eq!(in_pieces::__definition().stages.unwrap().are_secret, [true]);
 }

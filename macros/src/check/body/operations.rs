@@ -345,7 +345,15 @@ impl Body<'_, '_> {
         let site = (row.failure != Failure::Never).then(|| self.site(row.name, span).into());
         self.define(
             ty,
-            Value::Operation { row, subject: subject.clone(), target, operands, site, is_shared: false },
+            Value::Operation {
+                row,
+                subject: subject.clone(),
+                target,
+                operands,
+                site,
+                is_shared: false,
+                has_one_modulus: false,
+            },
             span,
         )
     }

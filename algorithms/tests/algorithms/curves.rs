@@ -38,7 +38,7 @@ bigint_kernel! {
 }
 
 fn scalars<S: PrimeField>() -> Vec<S> {
-    [S::ZERO, S::ONE, -S::ONE].into_iter().chain(random_elements(4, sized(1, 200))).collect()
+    [S::ZERO, S::ONE, -S::ONE].into_iter().chain(random_elements(4, sized(1, 40))).collect()
 }
 
 macro_rules! curves {

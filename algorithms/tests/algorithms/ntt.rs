@@ -43,10 +43,24 @@ fn every_small_size_equals_arkworks() {
 
 #[test]
 fn every_field_equals_arkworks() {
-    let cases = sized([(4, 0), (7, 2)], [(7, 2), (14, 2)]);
+    let cases = sized([(10, 0), (10, 2)], [(7, 2), (13, 2)]);
     assert_transforms::<bn254::Fr, ark_bn254::Fr>(&cases);
     assert_transforms::<bls12_381::Fr, ark_bls12_381::Fr>(&cases);
     assert_transforms::<Goldilocks, ArkGoldilocks>(&cases);
+}
+
+limbfuse::bigint_kernel! {
+    #[modulus = 0x7800_0001]
+    struct WideBear(Uint<416>);
+}
+
+impl NttField for WideBear {
+    const GENERATOR: u32 = 31;
+}
+
+#[test]
+fn a_field_too_wide_for_a_tile_equals_arkworks() {
+    assert_transforms::<WideBear, ArkBabyBear>(&[(10, 1)]);
 }
 
 #[test]

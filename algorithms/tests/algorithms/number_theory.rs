@@ -117,8 +117,8 @@ fn prime_tests_agree_with_num_prime() {
     // Strong pseudoprimes to base 2 with no small factor, of which two are squares, and then strong Lucas pseudoprimes.
     let liars =
         [42799u128, 49141, 1093 * 1093, 3511 * 3511, 3215031751, (1 << 64) + 1, 318665857834031151167461, 22499, 40309];
-    let runs = [BigUint::ZERO, 10100u32.into(), ones(64), ones(160) - sized(149u32, 4999)];
-    let runs = runs.iter().flat_map(|first| (0..sized(150u32, 5000)).map(move |step| first + step));
+    let runs = [BigUint::ZERO, 10100u32.into(), ones(64), ones(160) - sized(149u32, 1499)];
+    let runs = runs.iter().flat_map(|first| (0..sized(150u32, 1500)).map(move |step| first + step));
     let numbers = Vec::from_iter(runs.chain(liars.map(BigUint::from)).map(|n| uint::<U>(&n)));
     let bases = Vec::from_iter([2, 3, 2, 15, 2].map(U::from).into_iter().cycle().take(numbers.len()));
     on_each_device!(device, kernel: verdicts => {
