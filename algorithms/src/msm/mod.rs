@@ -48,6 +48,19 @@ impl<T: Coordinate, S: Unsigned> Msm<T, S> {
         P::BaseField: Arkworks,
         Projective<P>: Arkworks,
     {
+        self.run_in_parts(points, scalars, POINTS_A_PART)
+    }
+
+    fn run_in_parts<P: SWCurveConfig>(
+        &self,
+        points: &Elements<[T; 2]>,
+        scalars: &Elements<S>,
+        most: usize,
+    ) -> Result<Projective<P>, Error>
+    where
+        P::BaseField: Arkworks,
+        Projective<P>: Arkworks,
+    {
         let a: T = self.device.upload_arkworks(&[P::COEFF_A])?.get(0)?;
         let u: Option<P::BaseField> = P::BaseField::from_base_prime_field_elems([0u32, 1].map(From::from));
         if u.is_some_and(|u| u.square() != -P::BaseField::ONE) {
@@ -57,8 +70,8 @@ impl<T: Coordinate, S: Unsigned> Msm<T, S> {
             return Err(Error::InvalidArgument(format!("there are {points} points and {scalars} scalars")));
         }
         let mut total: Projective<P> = Projective::ZERO;
-        for first in (0..points.len()).step_by(POINTS_A_PART) {
-            let part = first..points.len().min(first + POINTS_A_PART);
+        for first in (0..points.len()).step_by(most) {
+            let part = first..points.len().min(first + most);
             let bits: u32 = P::ScalarField::MODULUS_BIT_SIZE.min(S::BITS);
             let digits: Digits = Digits::new(&self.device, &self.cut, &scalars.slice(part.clone())?, bits)?;
             let windows: Vec<Projective<P>> = (self.window_sums)(&digits, &points.slice(part)?, &a)?.to_arkworks()?;
@@ -88,5 +101,22 @@ impl<T: Coordinate, S: Unsigned> Msm<T, S> {
 impl<T: Coordinate, S: Unsigned> fmt::Debug for Msm<T, S> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "Msm(on {})", self.device)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use ark_bn254::{Fr, G1Affine};
+    use ark_ec::{AffineRepr, CurveGroup};
+
+    use super::*;
+
+    #[test]
+    fn parts_add_up() {
+        let (device, numbers) = (Device::cpu(), [2, 3, 5, 7, 11].map(Fr::from));
+        let points = device.upload_arkworks(&numbers.map(|k| (G1Affine::generator() * k).into_affine())).unwrap();
+        let msm = Msm::<crate::curves::bn254::Fq>::load(&device).unwrap();
+        let total = msm.run_in_parts(&points, &device.upload_arkworks(&numbers).unwrap(), 2);
+        assert_eq!(total, Ok(G1Affine::generator() * Fr::from(4 + 9 + 25 + 49 + 121)));
     }
 }

@@ -30,7 +30,7 @@ limbfuse::bigint_kernel! {
         }
         let (minus_one, twos): (U, u32) = (n - 1, (n - 1).trailing_zeros());
         let mut x: U = base.pow_mod(minus_one >> twos, n);
-        if x == 1 || x == 0 && (base == n || base > n && base.modulo(n) == 0 || base == 0) {
+        if x == 1 || x == 0 && base.modulo(n) == 0 {
             return true;
         }
         for _ in 1..twos {

@@ -14,14 +14,12 @@ bigint_kernel! {
     /// With P = k G: -P, 2P, 3P, 4P, 0, and 0 again.
     fn multiples<C: Curve>(k: U256) -> [Affine<C>; 6] {
         let point = Affine::<C>::GENERATOR.times(k);
-        let (own, mut sum, mut all) = (point.affine(), -point, [Affine::INFINITY; 6]);
+        let (own, mut all) = (point.affine(), [Affine::INFINITY; 6]);
         assert!(own.is_on_curve() != point.is_infinity() && !Affine::<C> { x: own.y, y: own.x }.is_on_curve());
-        for (step, multiple) in all.iter_mut().enumerate() {
+        let twice = point + own;
+        let sums = [-point, twice, twice + own, twice + Point::from(own).doubled(), point + -own, twice - twice];
+        for (multiple, sum) in all.iter_mut().zip(sums) {
             *multiple = sum.affine();
-            sum = match step {
-                0 | 1 | 4 => (if step == 1 { sum } else { point }) + (if step == 4 { -own } else { own }),
-                _ => (if step == 2 { point.doubled() } else { sum }) - (if step == 2 { -Point::from(own).doubled() } else { sum }),
-            };
         }
         all
     }

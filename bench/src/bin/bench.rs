@@ -164,8 +164,21 @@ fn run(options: &Options) -> Result<(), Failure> {
         return Err("no GPU is in use; give a small --count to run on the CPU, or --compile sm_90".into());
     }
     println!("{}", if options.csv { "workload,bits,per_s".to_owned() } else { format!("device: {device}") });
+    // From the load of a kernel with secrets on, a process wipes its scratch, which would slow the other rows.
+    let (secret, open): (Vec<_>, Vec<_>) = chosen.into_iter().partition(|(row, _)| row.name.ends_with("_secret"));
+    let ratios: Vec<(usize, f64)> = time_rows(options, &device, open)?;
+    time_rows(options, &device, secret)?;
+    options.chart.as_ref().map_or(Ok(()), |path| chart::draw(path, &device.to_string(), &ratios))
+}
+
+/// Prints a line for each, and gives those of `pow_mod` over their peers, by width.
+fn time_rows(
+    options: &Options,
+    device: &Device,
+    chosen: Vec<(&Row, LoadOptions)>,
+) -> Result<Vec<(usize, f64)>, Failure> {
     let loaded: Vec<_> =
-        chosen.par_iter().map(|(row, setting)| (row.load)(&device, *setting)).collect::<Result<_, Error>>()?;
+        chosen.par_iter().map(|(row, setting)| (row.load)(device, *setting)).collect::<Result<_, Error>>()?;
     let mut ratios: Vec<(usize, f64)> = Vec::new();
     for ((row, setting), (info, measure)) in chosen.into_iter().zip(loaded) {
         let count = options.count.map_or(row.batch_size(), NonZeroUsize::get);
@@ -186,7 +199,7 @@ fn run(options: &Options) -> Result<(), Failure> {
             );
         }
     }
-    options.chart.as_ref().map_or(Ok(()), |path| chart::draw(path, &device.to_string(), &ratios))
+    Ok(ratios)
 }
 
 fn main() -> ExitCode {

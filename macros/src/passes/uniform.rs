@@ -32,7 +32,8 @@ fn reaching(functions: &[Function], wanted: impl Fn(&Value) -> bool) -> Vec<bool
 /// Whether all instances meet the same powers in the same order, until they end.
 fn keeps_step(functions: &[Function]) -> bool {
     let has_power: Vec<bool> = reaching(functions, |value| modulus_of(value).is_some());
-    let pauses = |statement: &Statement| matches!(statement, Statement::Let(_, value) if modulus_of(value).is_some() || value.callee().is_some_and(|id| has_power[id]));
+    let leads_to_power = |value: &Value| modulus_of(value).is_some() || value.callee().is_some_and(|id| has_power[id]);
+    let pauses = |statement: &Statement| matches!(statement, Statement::Let(_, value) if leads_to_power(value));
     functions.iter().all(|function| {
         let statements: &[Statement] = &function.code.statements;
         let before_last: &[Statement] = &statements[..statements.iter().rposition(pauses).unwrap_or(0)];
