@@ -156,7 +156,7 @@ impl Planner<'_> {
             }
             None if self.kernel.has_secrets => {
                 Err("it takes a long power of secrets, outside a block kernel, only if the modulus comes from `&` \
-                 parameters through values that never change"
+                 parameters through values that never change, and no branch chooses among the calls that lead to it"
                     .to_owned())
             }
             None => {
