@@ -154,14 +154,12 @@ impl Planner<'_> {
             _ if task.bits > MAX_SECRET_BITS && self.is_secret(task.queue) => {
                 Err(format!("for secrets it ends at {MAX_SECRET_BITS} bits"))
             }
-            None if self.kernel.has_secrets => {
-                Err("it takes a long power of secrets, outside a block kernel, only if the modulus comes from `&` \
-                 parameters through values that never change, and no branch chooses among the calls that lead to it"
-                    .to_owned())
-            }
             None => {
+                let of_secrets: &str = "; and one of secrets only if the modulus comes from `&` parameters through values \
+                    that never change, and no branch chooses among the calls that lead to it";
                 Err("it takes no power of a field, of a few products, of a block kernel or of a combining function"
-                    .to_owned())
+                    .to_owned()
+                    + if self.kernel.has_secrets { of_secrets } else { "" })
             }
             Some(_) if task.bits < fewest && !self.is_forced() => {
                 Err(format!("{} are as fast without it", task.describe()))
