@@ -34,14 +34,13 @@ pub fn run_job(job: impl FnOnce(&Rank) -> Result<(), Failure>) -> ExitCode {
 }
 
 fn own_device(local_rank: usize) -> Result<Device, Failure> {
-    match Device::cuda(local_rank) {
-        // `LIMBFUSE_DEVICE` chooses outright, as it does where there is no GPU.
-        Ok(own) if std::env::var_os("LIMBFUSE_DEVICE").is_none() => Ok(own),
-        Err(error) if std::env::var_os("LIMBFUSE_DEVICE").is_none() && Device::auto()?.is_gpu() => {
-            Err(format!("{error}; start one rank for each GPU of a machine").into())
-        }
-        _ => Ok(Device::auto()?),
+    if std::env::var_os("LIMBFUSE_DEVICE").is_some() {
+        return Ok(Device::auto()?);
     }
+    Device::cuda(local_rank).or_else(|error| match Device::auto()? {
+        cpu if !cpu.is_gpu() => Ok(cpu),
+        _ => Err(format!("{error}; start one rank for each GPU of a machine").into()),
+    })
 }
 
 impl Rank {
