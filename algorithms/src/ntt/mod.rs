@@ -8,10 +8,10 @@ use limbfuse::{BigUint, Buffer, Device, Error, Field, KernelInfo, Pending};
 
 use crate::curves::{bls12_381, bn254};
 use crate::fields::{BabyBear, Goldilocks};
-use kernels::{HELD, LOW_POWERS, Step, TILE, TILE_ROWS, powers, scale, short_pass, tiled_pass, twiddles};
+use kernels::{BLOCK_TILE, HELD, LOW_POWERS, Step, powers, scale, short_pass, tiled_pass, twiddles};
 
 /// A tile of wider elements would not fit a block's scratch.
-const MOST_TILED_BYTES: usize = 48;
+const MOST_TILED_BYTES: usize = (48 << 10) / BLOCK_TILE;
 
 /// A prime field with roots of unity.
 pub trait NttField: Field {
@@ -34,8 +34,8 @@ type Pass<F> = Box<dyn Fn(&Buffer<F>, &mut Buffer<F>, &Buffer<F>, Step) -> Resul
 pub struct Ntt<F: NttField> {
     device: Device,
     size: u32,
-    /// Of each step.
-    rows: u32,
+    /// Of a pass. A round is two levels.
+    most_rounds: u32,
     pass: Pass<F>,
     info: KernelInfo,
     powers: powers<F>,
@@ -44,16 +44,17 @@ pub struct Ntt<F: NttField> {
     spare: Buffer<F>,
 }
 
-/// The rows of its steps, the pass, and its kernel's info.
+/// The pass, and its kernel's info.
 macro_rules! load_pass {
-    ($kernel:ty, $device:expr, $rows:expr, $values_an_instance:expr) => {{
+    ($kernel:ty, $device:expr, $tile:expr) => {{
         let kernel = <$kernel>::load($device)?;
         let info: KernelInfo = kernel.info().clone();
         let pass: Pass<F> = Box::new(move |input, output, twiddles, step| {
-            // SAFETY: `Ntt::forward` makes the steps, for a size that is a power of two and has these rows.
-            unsafe { kernel.enqueue(input.len() / $values_an_instance, input, output, twiddles, &step) }
+            let count: usize = input.len().next_multiple_of($tile) / HELD as usize;
+            // SAFETY: `Ntt::forward` makes the steps, for a size that is a power of two, with rows that fit this tile.
+            unsafe { kernel.enqueue(count, input, output, twiddles, &step) }
         });
-        ($rows, pass, info)
+        (pass, info)
     }};
 }
 
@@ -77,15 +78,16 @@ impl<F: NttField> Ntt<F> {
         } else if power::<F>(F::GENERATOR, &(&order / 2u32))?.value().into() != order {
             return Err(Error::InvalidArgument(format!("{} is a square in this field, so no generator", F::GENERATOR)));
         }
-        let (rows, pass, info) = match size {
-            ..HELD => load_pass!(short_pass<F, 2>, device, 2, 2),
-            TILE.. if size_of::<F>() <= MOST_TILED_BYTES => load_pass!(tiled_pass<F>, device, TILE_ROWS, HELD),
-            _ => load_pass!(short_pass<F, HELD>, device, HELD as u32, HELD),
+        let (most_rounds, (pass, info)) = match size_of::<F>() {
+            // Fewer rows leave a tile more columns, which memory needs to serve narrow elements well.
+            ..8 => (3, load_pass!(tiled_pass<F>, device, BLOCK_TILE)),
+            8..=MOST_TILED_BYTES => (4, load_pass!(tiled_pass<F>, device, BLOCK_TILE)),
+            _ => (1, load_pass!(short_pass<F>, device, HELD as usize)),
         };
         Ok(Ntt {
             device: device.clone(),
             size: size as u32,
-            rows,
+            most_rounds,
             pass,
             info,
             powers: powers::load(device)?,
@@ -103,16 +105,19 @@ impl<F: NttField> Ntt<F> {
     /// From coefficients to values.
     pub fn forward(&mut self, values: &mut Buffer<F>) -> Result<(), Error> {
         self.make_room(values)?;
-        let (most, mut span, mut queued): (u32, u32, Vec<Pending>) = (self.rows.ilog2(), 1, Vec::new());
+        let (mut span, mut queued): (u32, Vec<Pending>) = (1, Vec::new());
         while span < self.size {
-            // A short pass comes first, where the span is surely within the stride.
-            let levels: u32 = ((self.size / span).ilog2() - 1) % most + 1;
-            let step = Step { stride: self.size / self.rows, span, levels };
+            // The passes share the rounds evenly, and the first takes any odd level.
+            let left: u32 = (self.size / span).ilog2();
+            let rounds: u32 = left.div_ceil(2);
+            let levels: u32 = 2 * rounds.div_ceil(rounds.div_ceil(self.most_rounds)) - left % 2;
+            let step = Step { stride: self.size >> levels, span, levels };
             queued.push((self.pass)(values, &mut self.spare, &self.twiddles, step)?);
             std::mem::swap(values, &mut self.spare);
             span <<= levels;
         }
-        queued.into_iter().try_for_each(Pending::wait)
+        // From the last, so that the next transform's passes each find their step still on the device.
+        queued.into_iter().rev().try_for_each(Pending::wait)
     }
 
     /// From values to coefficients.

@@ -43,7 +43,7 @@ fn every_small_size_equals_arkworks() {
 
 #[test]
 fn every_field_equals_arkworks() {
-    let cases = sized([(10, 0), (10, 2)], [(7, 2), (13, 2)]);
+    let cases = sized([(10, 0), (9, 2)], [(7, 2), (17, 2)]);
     assert_transforms::<bn254::Fr, ark_bn254::Fr>(&cases);
     assert_transforms::<bls12_381::Fr, ark_bls12_381::Fr>(&cases);
     assert_transforms::<Goldilocks, ArkGoldilocks>(&cases);
@@ -51,16 +51,23 @@ fn every_field_equals_arkworks() {
 
 limbfuse::bigint_kernel! {
     #[modulus = 0x7800_0001]
-    struct WideBear(Uint<416>);
+    struct WideBear(Uint<768>);
+    #[modulus = 0x7800_0001]
+    struct WiderBear(Uint<800>);
 }
 
 impl NttField for WideBear {
     const GENERATOR: u32 = 31;
 }
 
+impl NttField for WiderBear {
+    const GENERATOR: u32 = 31;
+}
+
 #[test]
-fn a_field_too_wide_for_a_tile_equals_arkworks() {
-    assert_transforms::<WideBear, ArkBabyBear>(&[(10, 1)]);
+fn the_widest_field_of_a_tile_and_the_next_equal_arkworks() {
+    assert_transforms::<WideBear, ArkBabyBear>(&[(4, 3)]);
+    assert_transforms::<WiderBear, ArkBabyBear>(&[(1, 3), (4, 1), (5, 3)]);
 }
 
 #[test]
