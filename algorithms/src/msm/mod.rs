@@ -8,7 +8,7 @@ use std::fmt;
 
 use ark_ec::short_weierstrass::{Affine, Projective, SWCurveConfig};
 use ark_ff::{AdditiveGroup, Field, PrimeField};
-use limbfuse::{Arkworks, Device, Elements, Error, KernelInfo, Uint, Unsigned};
+use limbfuse::{Arkworks, Bundle, Device, Elements, Error, KernelInfo, LoadOptions, Uint, Unsigned};
 
 use digits::{Digits, cut};
 pub use sums::Coordinate;
@@ -30,6 +30,13 @@ impl<T: Coordinate, S: Unsigned> Msm<T, S> {
     pub fn load(device: &Device) -> Result<Msm<T, S>, Error> {
         let (info, window_sums) = T::__load(device)?;
         Ok(Msm { device: device.clone(), cut: cut::load(device)?, window_sums, info })
+    }
+
+    /// Compiles them for an architecture such as `sm_90`.
+    pub fn add_to_bundle(bundle: &mut Bundle, architecture: &str) -> Result<(), Error> {
+        bundle.add::<cut<S>>(architecture, LoadOptions::new())?;
+        bundle.add_sorting(architecture)?;
+        T::__add_to_bundle(bundle, architecture)
     }
 
     /// Of the kernel that does most of the work.

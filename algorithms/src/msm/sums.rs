@@ -2,7 +2,7 @@
 //!
 //! Every instance adds an equal run of digits, wherever buckets end, so it is no slower when many scalars are equal.
 
-use limbfuse::{Buffer, Device, Element, Error, Field, KernelInfo, Slice};
+use limbfuse::{Buffer, Bundle, Device, Element, Error, Field, KernelInfo, LoadOptions, Slice};
 
 use super::digits::Digits;
 use crate::fields::{MinusOne, Quadratic};
@@ -17,6 +17,8 @@ pub type WindowSums<T> = Box<dyn Fn(&Digits, &Slice<'_, [T; 2]>, &T) -> Result<B
 pub trait Coordinate: Element {
     #[doc(hidden)]
     fn __load(device: &Device) -> Result<(KernelInfo, WindowSums<Self>), Error>;
+    #[doc(hidden)]
+    fn __add_to_bundle(bundle: &mut Bundle, architecture: &str) -> Result<(), Error>;
 }
 
 /// A kernel is generic over a prime field alone, so each kind of coordinate has its own.
@@ -102,6 +104,11 @@ macro_rules! kernels {
                         let count: u32 = BUCKETS_AN_INSTANCE.min(plan.buckets / plan.windows);
                         convert.run(&weigh.run(plan.windows as usize, buckets / count as usize, &sums, &later, &count, plan, a)?)
                     })))
+                }
+
+                fn __add_to_bundle(bundle: &mut Bundle, architecture: &str) -> Result<(), Error> {
+                    let all = [Bundle::add::<fill<F>>, Bundle::add::<gather<F>>, Bundle::add::<weigh<F>>, Bundle::add::<convert<F>>];
+                    all.into_iter().try_for_each(|add| add(bundle, architecture, LoadOptions::new()).map(drop))
                 }
             }
         }

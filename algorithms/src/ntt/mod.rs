@@ -4,14 +4,14 @@ mod kernels;
 
 use std::fmt;
 
-use limbfuse::{BigUint, Buffer, Device, Error, Field, KernelInfo, Pending};
+use limbfuse::{BigUint, Buffer, Bundle, Device, Error, Field, KernelInfo, LoadOptions, Pending};
 
 use crate::curves::{bls12_381, bn254};
 use crate::fields::{BabyBear, Goldilocks};
 use kernels::{BLOCK_TILE, HELD, LOW_POWERS, Step, powers, scale, short_pass, tiled_pass, twiddles};
 
-/// A tile of wider elements would not fit a block's scratch.
-const MOST_TILED_BYTES: usize = (48 << 10) / BLOCK_TILE;
+/// The most that a block may have.
+const SCRATCH_BYTES: usize = 48 << 10;
 
 /// A prime field with roots of unity.
 pub trait NttField: Field {
@@ -34,8 +34,6 @@ type Pass<F> = Box<dyn Fn(&Buffer<F>, &mut Buffer<F>, &Buffer<F>, Step) -> Resul
 pub struct Ntt<F: NttField> {
     device: Device,
     size: u32,
-    /// Of a pass. A round is two levels.
-    most_rounds: u32,
     pass: Pass<F>,
     info: KernelInfo,
     powers: powers<F>,
@@ -68,6 +66,14 @@ fn inverse<F: Field>(number: impl Into<BigUint>) -> Result<F, Error> {
 }
 
 impl<F: NttField> Ntt<F> {
+    const IS_TILED: bool = size_of::<F>() * BLOCK_TILE <= SCRATCH_BYTES;
+    /// Of two levels each, in one pass. Fewer rows leave a tile more columns, which memory needs to serve narrow elements well.
+    const MOST_ROUNDS: u32 = match size_of::<F>() {
+        _ if !Self::IS_TILED => 1,
+        ..8 => 3,
+        8.. => 4,
+    };
+
     /// The size is a power of two, up to 2^31, that divides p - 1.
     pub fn load(device: &Device, size: usize) -> Result<Ntt<F>, Error> {
         let order: BigUint = F::MODULUS.into() - 1u32;
@@ -78,16 +84,14 @@ impl<F: NttField> Ntt<F> {
         } else if power::<F>(F::GENERATOR, &(&order / 2u32))?.value().into() != order {
             return Err(Error::InvalidArgument(format!("{} is a square in this field, so no generator", F::GENERATOR)));
         }
-        let (most_rounds, (pass, info)) = match size_of::<F>() {
-            // Fewer rows leave a tile more columns, which memory needs to serve narrow elements well.
-            ..8 => (3, load_pass!(tiled_pass<F>, device, BLOCK_TILE)),
-            8..=MOST_TILED_BYTES => (4, load_pass!(tiled_pass<F>, device, BLOCK_TILE)),
-            _ => (1, load_pass!(short_pass<F>, device, HELD as usize)),
+        let (pass, info): (Pass<F>, KernelInfo) = if Self::IS_TILED {
+            load_pass!(tiled_pass<F>, device, BLOCK_TILE)
+        } else {
+            load_pass!(short_pass<F>, device, HELD as usize)
         };
         Ok(Ntt {
             device: device.clone(),
             size: size as u32,
-            most_rounds,
             pass,
             info,
             powers: powers::load(device)?,
@@ -95,6 +99,13 @@ impl<F: NttField> Ntt<F> {
             twiddles: twiddles::load(device)?.run(size, &power::<F>(F::GENERATOR, &(order / size))?)?,
             spare: device.zeros(0)?,
         })
+    }
+
+    /// Compiles the kernels for an architecture such as `sm_90`. They serve every size.
+    pub fn add_to_bundle(bundle: &mut Bundle, architecture: &str) -> Result<(), Error> {
+        let pass = if Self::IS_TILED { Bundle::add::<tiled_pass<F>> } else { Bundle::add::<short_pass<F>> };
+        let all = [pass, Bundle::add::<twiddles<F>>, Bundle::add::<powers<F>>, Bundle::add::<scale<F>>];
+        all.into_iter().try_for_each(|add| add(bundle, architecture, LoadOptions::new()).map(drop))
     }
 
     /// Of the kernel that does most of the work.
@@ -110,7 +121,7 @@ impl<F: NttField> Ntt<F> {
             // The passes share the rounds evenly, and the first takes any odd level.
             let left: u32 = (self.size / span).ilog2();
             let rounds: u32 = left.div_ceil(2);
-            let levels: u32 = 2 * rounds.div_ceil(rounds.div_ceil(self.most_rounds)) - left % 2;
+            let levels: u32 = 2 * rounds.div_ceil(rounds.div_ceil(Self::MOST_ROUNDS)) - left % 2;
             let step = Step { stride: self.size >> levels, span, levels };
             queued.push((self.pass)(values, &mut self.spare, &self.twiddles, step)?);
             std::mem::swap(values, &mut self.spare);

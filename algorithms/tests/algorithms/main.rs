@@ -1,5 +1,6 @@
 //! Each algorithm against an independent crate or published values, on the CPU and on the simulator or a GPU.
 
+mod bundles;
 mod curves;
 mod fields;
 mod hashes;
