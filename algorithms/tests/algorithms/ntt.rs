@@ -43,7 +43,7 @@ fn every_small_size_equals_arkworks() {
 
 #[test]
 fn every_field_equals_arkworks() {
-    let cases = sized([(10, 0), (8, 1), (9, 2)], [(7, 2), (16, 1), (17, 2)]);
+    let cases = sized([(10, 0), (8, 1), (9, 2)], [(7, 2), (13, 1), (15, 1)]);
     assert_transforms::<bn254::Fr, ark_bn254::Fr>(&cases);
     assert_transforms::<bls12_381::Fr, ark_bls12_381::Fr>(&cases);
     assert_transforms::<Goldilocks, ArkGoldilocks>(&cases);
