@@ -13,6 +13,7 @@ limbfuse::bigint_kernel! {
         /// The length of a row.
         pub stride: u32,
         pub span: u32,
+        /// It is even, except where the span is 1.
         pub levels: u32,
     }
 
