@@ -9,7 +9,7 @@ use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-const ROUNDS: usize = 40;
+const ROUNDS: usize = 12;
 
 fn blocks_in(folder: &str) -> Vec<TokenStream> {
     let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap();

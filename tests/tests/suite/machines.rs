@@ -151,12 +151,14 @@ fn fatal_errors_come_with_advice() {
 
 #[test]
 fn kernels_fit_each_architecture_under_both_compilers() {
-    // 12.6 does not know sm_120, which gets PTX from it.
-    for (which, assembled) in [("12", "20 assembled"), ("12.9", "24 assembled"), ("13", "24 assembled")] {
-        assert_prints(
-            without_simulator("every-architecture").env("LIMBFUSE_NVRTC", nvrtc(which)),
-            &["24 kernels fit", assembled],
-        );
+    // 12.6 does not know sm_120, which gets PTX from it. sm_86 and sm_89 get the same shapes, so each has one compiler.
+    for (which, architectures, expected) in [
+        ("12", "sm_75 sm_80 sm_86 sm_90 sm_120", "20 kernels fit, 16 assembled"),
+        ("12.9", "sm_120", "4 kernels fit, 4 assembled"),
+        ("13", "sm_75 sm_80 sm_89 sm_90 sm_120", "20 kernels fit, 20 assembled"),
+    ] {
+        let mut command = without_simulator("assemble");
+        assert_prints(command.args(architectures.split(' ')).env("LIMBFUSE_NVRTC", nvrtc(which)), &[expected]);
     }
 }
 

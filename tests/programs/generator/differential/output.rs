@@ -19,7 +19,9 @@ pub fn write(folder: &Path, seeds: Range<u64>) -> Result<(), Box<dyn Error>> {
         fs::write(&plain, sources.plain)?;
         fs::write(&kernel, sources.kernel)?;
         writeln!(oracle, "    seed_{seed} {plain:?}")?;
-        writeln!(tests, "program!(seed_{seed}, {seed}, {kernel:?});")?;
+        // The programs are exempt from lints, so one is enough for clippy to see the code around them.
+        let condition: &str = if tests.is_empty() { "" } else { "#[cfg(not(clippy))] " };
+        writeln!(tests, "{condition}program!(seed_{seed}, {seed}, {kernel:?});")?;
     }
     fs::write(folder.join("tests.rs"), tests)?;
     fs::write(folder.join("seeds.rs"), format!("programs! {{\n{oracle}}}\n"))?;

@@ -43,10 +43,10 @@ pub fn long_run() -> Result<String, Error> {
 }
 
 /// One kernel for each engine, and the residue engine with matrices that stay and that stream.
-pub fn every_architecture() -> Result<String, Error> {
+pub fn assemble(architectures: &[String]) -> Result<String, Error> {
     let in_place: LoadOptions = LoadOptions::new().residue_engine(false);
     let (mut count, mut assembled): (usize, usize) = (0, 0);
-    for architecture in ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_120"] {
+    for architecture in architectures {
         let all: [KernelInfo; 4] = [
             square::precompile(architecture, in_place)?,
             power::<Uint<3072>>::precompile(architecture, in_place)?,

@@ -62,7 +62,7 @@ enum Scenario {
     Threads,
     LittleMemory,
     LongRun,
-    EveryArchitecture,
+    Assemble { architectures: Vec<String> },
     Tune,
     Diagnose,
     WriteBundle { path: PathBuf, architecture: String },
@@ -122,7 +122,7 @@ fn run(scenario: Scenario) -> Result<String, Error> {
         Scenario::Threads => format!("compilations: {}.", compilations_by_threads()?),
         Scenario::LittleMemory => with_little_memory()?,
         Scenario::LongRun => machines::long_run()?,
-        Scenario::EveryArchitecture => machines::every_architecture()?,
+        Scenario::Assemble { architectures } => machines::assemble(&architectures)?,
         Scenario::Tune => machines::tune()?,
         Scenario::Diagnose => {
             let diagnosis = limbfuse::diagnose();
