@@ -59,8 +59,8 @@ fn powers_compile_at_widths_that_have_no_row() {
 fn a_width_chosen_at_run_time_compiles_the_same_kernel() {
     let without_time = |arguments: &str| bench(arguments).1.split_once(" B local").unwrap().0.to_owned();
     assert_eq!(
-        without_time("--compile sm_90 --every-width --bits 384"),
-        without_time("--compile sm_90 --workload pow_mod --bits 384")
+        without_time("--compile sm_90 --every-width --bits 2080"),
+        without_time("--compile sm_90 --workload pow_mod --bits 2080")
     );
 }
 
