@@ -5,13 +5,11 @@ mod kernels;
 use std::fmt;
 
 use limbfuse::{BigUint, Buffer, Bundle, Device, Error, Field, KernelInfo, LoadOptions, Pending};
+use limbfuse_core::kind::MAX_SHARED_BYTES;
 
 use crate::curves::{bls12_381, bn254};
 use crate::fields::{BabyBear, Goldilocks};
 use kernels::{BLOCK_TILE, HELD, LOW_POWERS, Step, powers, scale, short_pass, tiled_pass, twiddles};
-
-/// The most that a block may have.
-const SCRATCH_BYTES: usize = 48 << 10;
 
 /// A prime field with roots of unity.
 pub trait NttField: Field {
@@ -66,7 +64,7 @@ fn inverse<F: Field>(number: impl Into<BigUint>) -> Result<F, Error> {
 }
 
 impl<F: NttField> Ntt<F> {
-    const IS_TILED: bool = size_of::<F>() * BLOCK_TILE <= SCRATCH_BYTES;
+    const IS_TILED: bool = size_of::<F>() * BLOCK_TILE <= MAX_SHARED_BYTES as usize;
     /// Of two levels each, in one pass. Fewer rows leave a tile more columns, which memory needs to serve narrow elements well.
     const MOST_ROUNDS: u32 = match size_of::<F>() {
         _ if !Self::IS_TILED => 1,
