@@ -6,12 +6,15 @@ use std::process::{Command, Output};
 use std::time::{Duration, Instant};
 
 use limbfuse_cluster::checkpoint::Checkpoint;
+use tempfile::TempDir;
 
 const FIRST: u64 = 1 << 62;
 const COUNT: u64 = 30_001;
 
-fn mpirun(ranks: u32) -> Command {
+fn mpirun(ranks: u32, folder: &TempDir) -> Command {
     let mut command = Command::new("mpirun");
+    // Two jobs of Open MPI that start together race to make one folder there, and the loser fails.
+    command.env("TMPDIR", folder.path());
     // Open MPI otherwise wants a core for each rank, and a user other than root.
     let allowances = ["OMPI_MCA_rmaps_base_oversubscribe", "OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM"];
     command.envs(allowances.map(|name| (name, "1"))).env("PRTE_MCA_rmaps_default_mapping_policy", ":oversubscribe");
@@ -45,8 +48,8 @@ fn expected() -> Vec<u64> {
 #[test]
 fn one_rank_and_three_find_the_primes() {
     for ranks in [1, 3] {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        let text = printed(search(&mut mpirun(ranks), file.path()).output().unwrap());
+        let (file, folder) = (tempfile::NamedTempFile::new().unwrap(), tempfile::tempdir().unwrap());
+        let text = printed(search(&mut mpirun(ranks, &folder), file.path()).output().unwrap());
         assert!(text.starts_with(&format!("{} primes among {COUNT} ", expected().len())), "{text}");
         assert_eq!(recorded(file.path()), expected());
     }
@@ -57,10 +60,11 @@ fn a_search_resumes_after_a_rank_is_killed() {
     let folder = tempfile::tempdir().unwrap();
     let (checkpoint, ids) = (folder.path().join("primes"), folder.path().join("ids"));
     // Each rank notes its process, and then becomes the program.
-    let mut noting = mpirun(3);
+    let mut noting = mpirun(3, &folder);
     noting.args(["sh", "-c", r#"echo $$ >>"$0"; exec "$@""#]).arg(&ids);
     let (mut job, start) = (search(&mut noting, &checkpoint).spawn().unwrap(), Instant::now());
     while fs::read_to_string(&checkpoint).unwrap_or_default().lines().count() < 4 {
+        assert_eq!(job.try_wait().unwrap(), None, "the search ended before its third share");
         assert!(start.elapsed() < Duration::from_secs(120), "the search makes no progress");
         std::thread::sleep(Duration::from_millis(1));
     }
@@ -73,16 +77,17 @@ fn a_search_resumes_after_a_rank_is_killed() {
 
     // As if the machine had lost its power within a write.
     fs::write(&checkpoint, fs::read_to_string(&checkpoint).unwrap() + r#"{"from":1,"to":2,"pri"#).unwrap();
-    let text = printed(search(&mut mpirun(3), &checkpoint).output().unwrap());
+    let text = printed(search(&mut mpirun(3, &folder), &checkpoint).output().unwrap());
     assert!(text.starts_with(&format!("{} primes", expected().len())) && !text.contains("which 0 were"), "{text}");
     assert_eq!(recorded(&checkpoint), expected());
 }
 
 #[test]
 fn one_rank_and_three_find_one_sum() {
+    let folder = tempfile::tempdir().unwrap();
     let sum = |ranks| {
         printed(
-            mpirun(ranks)
+            mpirun(ranks, &folder)
                 .arg(env!("CARGO_BIN_EXE_cluster-msm"))
                 .args(["--count", "70", "--share", "20"])
                 .output()
